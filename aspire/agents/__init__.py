@@ -1,0 +1,1 @@
+"""Jobs, and the toolbox through which every agent works on them."""

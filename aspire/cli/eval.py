@@ -1,0 +1,56 @@
+"""`aspire eval`."""
+
+from collections import Counter
+from itertools import groupby
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from aspire.cli import options
+
+# Starting Ray and a worker takes about as long as this many episodes.
+_EPISODES_WORTH_A_WORKER = 10
+
+
+def evaluate(
+    program: Annotated[Path, Argument(help="A program's file, or a folder of SUITE/ID.py files.")],
+    task: Annotated[list[str], Option(help="A task, suite or group. Repeat it, or separate several with commas.")],
+    seeds: Annotated[str, Option(help="dev, unseen, heldout, or a list such as 7,9,20-29.")] = "dev",
+    config_file: options.ConfigFile = None,
+    protocol: options.Protocol = None,
+    perception: options.Perception = None,
+    start: options.Start = None,
+    skills: options.Skills = None,
+    workers: options.Workers = None,
+    out: options.Out = Path("results/eval"),
+    as_json: options.Json = False,
+) -> None:
+    """Score programs on tasks and seeds."""
+    from aspire.cli.output import show, show_json, show_table, working
+    from aspire.config import load_config
+    from aspire.evaluation.evaluator import Evaluator, score
+    from aspire.evaluation.pools import default_workers
+    from aspire.evaluation.programs import plan_trials
+    from aspire.evaluation.tasks import resolve_tasks
+
+    config = load_config(config_file, protocol=protocol, perception=perception, start=start, skills=skills)
+    trials = plan_trials(program, resolve_tasks(task), seeds, config)
+    workers = min(workers or min(default_workers(), len(trials) // _EPISODES_WORTH_A_WORKER or 1), len(trials))
+    with working() as progress, Evaluator(out, workers, progress) as evaluator:
+        episodes = evaluator.run(trials)
+    total = score(episodes)
+    if as_json:
+        conditions = {"track": config.perception, "protocol": config.protocol, "start": config.start}
+        return show_json(total.model_dump() | conditions | {"episodes": [episode.summary() for episode in episodes]})
+
+    rows = []
+    for name, grouped in groupby(episodes, lambda episode: episode.trial.task):
+        group = list(grouped)
+        failures = Counter(episode.outcome.diagnosis.failure for episode in group if episode.outcome.diagnosis)
+        rows.append((name, score(group), ", ".join(f"{failure} {count}" for failure, count in failures.most_common())))
+    show_table(["Task", "Solved", "Failures"], rows)
+    show("", f"Solved {total} ({total.rate:.0%}): seeds {seeds}, {config.perception}, protocol {config.protocol}.")
+    if broken := next((episode.outcome for episode in episodes if not episode.outcome.program_ok), None):
+        show(f"First program error: {broken.task}, seed {broken.seed}, line {broken.line}: {broken.error}")
+    return show(f"Records: {out}")

@@ -1,0 +1,1 @@
+"""The values, errors and protocols that every other package speaks in."""

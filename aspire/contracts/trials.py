@@ -1,0 +1,71 @@
+"""What is run: a program, on a task, with a seed, under stated conditions."""
+
+import hashlib
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+StartMode = Literal["seeded", "saved"]
+
+
+class Model(BaseModel):
+    """Base of configs and stored records: frozen, and strict about unknown keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def digest(self) -> str:
+        """Returns a short hash of the content."""
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:20]
+
+
+class Program(Model):
+    """A program with the code of every skill that it needs, by the name it imports, dependencies first."""
+
+    source: str
+    skills: dict[str, str] = {}
+
+
+class Limits(Model):
+    """What one program may use in one episode."""
+
+    cpu_s: int = Field(ge=1)
+    wall_s: float = Field(gt=0)
+    memory_mb: int = Field(ge=64)
+    output_characters: int = Field(ge=0)
+    calls: int = Field(ge=1)
+    calls_without_motion: int = Field(ge=1)
+    seccomp: bool
+
+
+class Conditions(Model):
+    """Everything but the program, the task and the seed that can change an episode's result."""
+
+    protocol: str
+    start: StartMode
+    perception: str
+    ik: str
+    limits: Limits
+
+
+class Trial(Model):
+    """One episode to run."""
+
+    program: Program
+    task: str
+    seed: int
+    tick_limit: int
+    conditions: Conditions
+
+
+class Score(Model):
+    """Episodes solved, out of episodes run."""
+
+    successes: int
+    trials: int
+
+    @property
+    def rate(self) -> float:
+        return self.successes / self.trials if self.trials else 0.0
+
+    def __str__(self) -> str:
+        return f"{self.successes}/{self.trials}"

@@ -1,0 +1,99 @@
+"""The base of every value that a program sees: frozen, validated, and lazy where that saves a render."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, cast, dataclass_transform
+
+import numpy as np
+import pydantic
+from numpy.typing import DTypeLike, NDArray
+
+T = TypeVar("T")
+
+Floats = NDArray[np.float64]
+
+
+@dataclasses.dataclass(frozen=True)
+class Deferred(Generic[T]):
+    """A field that is computed when it is first read."""
+
+    compute: Callable[[], T]
+
+
+def defer(compute: Callable[[], T]) -> T:
+    """Stands in for `compute()` as an array field of a `Value`."""
+    return cast(T, Deferred(compute))
+
+
+def array_field(dtype: DTypeLike, *shape: int | str, lazy: bool = False) -> pydantic.PlainValidator:
+    """Validates a field as a finite, read-only array. A name in `shape` is a dimension of any size."""
+    expected = f"({', '.join(map(str, shape))})"
+
+    def convert(given: object) -> object:
+        if lazy and isinstance(given, Deferred):
+            return given
+        try:
+            array = np.array(given, dtype=dtype)
+        except (TypeError, ValueError, OverflowError):
+            raise ValueError(f"expected numbers in the shape {expected}") from None
+        if array.ndim != len(shape) or any(
+            isinstance(size, int) and size != actual for size, actual in zip(shape, array.shape, strict=True)
+        ):
+            raise ValueError(f"expected the shape {expected}, got {array.shape}")
+        if array.dtype.kind == "f" and not np.isfinite(array).all():
+            raise ValueError("every number must be finite, got NaN or infinity")
+        array.flags.writeable = False
+        return array
+
+    return pydantic.PlainValidator(convert)
+
+
+Vector3 = Annotated[Floats, array_field(np.float64, 3)]
+Joints = Annotated[Floats, array_field(np.float64, "joints")]
+Mask = Annotated[NDArray[np.bool_], array_field(np.bool_, "height", "width", lazy=True)]
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(dataclasses.field,))
+class Value:
+    """Makes each subclass a frozen, validated dataclass that can cross the sandbox's channel."""
+
+    types: ClassVar[dict[str, type["Value"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False)
+        pydantic.dataclasses.dataclass(cls, frozen=True, repr=False, config=config)
+        Value.types[cls.__name__] = cls
+        # A default left on the class would hide a deferred field from __getattr__.
+        for field in dataclasses.fields(cast(Any, cls)):
+            if field.name in vars(cls):
+                delattr(cls, field.name)
+
+    def __post_init__(self) -> None:
+        fields = vars(self)
+        deferred = [name for name, content in fields.items() if isinstance(content, Deferred)]
+        fields["_deferred"] = {name: fields.pop(name) for name in deferred}
+
+    if not TYPE_CHECKING:  # Otherwise every misspelt attribute would type-check.
+
+        def __getattr__(self, name):
+            if name not in vars(self).get("_deferred", ()):
+                raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
+            array = vars(self)[name] = self._deferred[name].compute()
+            array.flags.writeable = False
+            return array
+
+    def __repr__(self) -> str:
+        shown = (f"{k}={'...' if isinstance(v, Deferred) else repr(v)}" for k, v in fields_of(self).items())
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+def fields_of(value: Value) -> dict[str, Any]:
+    """Returns a value's fields, leaving the deferred ones uncomputed."""
+    stored = vars(value) | vars(value)["_deferred"]
+    return {field.name: stored[field.name] for field in dataclasses.fields(cast(Any, value))}
+
+
+def peek(value: Value, name: str) -> Any:
+    """Returns a field without keeping it on the value, for host code that holds values for a whole episode."""
+    content = fields_of(value)[name]
+    return content.compute() if isinstance(content, Deferred) else content

@@ -1,0 +1,1 @@
+"""One episode: running it, its record and its diagnosis."""

@@ -1,0 +1,67 @@
+"""Finds the first thing that went wrong, from the trace alone: it knows only what the robot could sense."""
+
+from collections.abc import Iterator, Sequence
+
+from aspire.contracts.errors import ErrorCode
+from aspire.episodes.record import Call, Diagnosis, Failure, line_of, skills_in
+from aspire.sandbox.ending import TerminationReason
+from aspire.sandbox.host import Ending
+
+# Closed fingers settle below this opening when nothing is between them. A bowl's wall holds them above it.
+EMPTY_OPENING = 0.02
+
+_FAILURES = {
+    ErrorCode.NO_SEGMENTATION: Failure.NOTHING_FOUND,
+    ErrorCode.POINT_CLOUD_FAILED: Failure.NOTHING_FOUND,
+    ErrorCode.IK_UNREACHABLE: Failure.UNREACHABLE,
+    ErrorCode.CONTROLLER_FAILED: Failure.STALLED,
+    ErrorCode.TIMEOUT: Failure.STALLED,
+    ErrorCode.TRUNCATED: Failure.OUT_OF_TICKS,
+}
+# A gripper call returns once the fingers are this near to closed, before they have settled.
+_NEARLY_CLOSED = 0.05
+
+_Finding = tuple[int, Failure, str]
+
+
+def diagnose(calls: Sequence[Call], ending: Ending) -> Diagnosis:
+    """Explains an episode that did not solve its task."""
+    findings = [*_failed_calls(calls), *_lost_objects(calls)]
+    if findings:
+        index, failure, detail = min(findings, key=lambda finding: finding[0])
+        call = calls[index]
+        skill = next(iter(call.skills), None)
+        summary = f"{call.tool} at line {call.line}{f' in {skill}' if skill else ''}, tick {call.ticks[1]}: {detail}"
+        return Diagnosis(failure=failure, summary=summary, call=index, line=call.line, skill=skill)
+    if ending.reason is not TerminationReason.COMPLETED:
+        line, skill = line_of(ending.stack), next(iter(skills_in(ending.stack)), None)
+        summary = f"{ending.reason}{f' at line {line}' if line else ''}: {ending.message}"
+        return Diagnosis(failure=Failure.PROGRAM_ERROR, summary=summary, line=line, skill=skill)
+    return Diagnosis(failure=Failure.GOAL_MISSED, summary="No call went wrong, but the task is not solved.")
+
+
+def _failed_calls(calls: Sequence[Call]) -> Iterator[_Finding]:
+    for index, call in enumerate(calls):
+        was_motion = isinstance(call.result, dict) and "steps_executed" in call.result
+        # A query that failed did no harm if the program went on to move the robot all the same.
+        if call.error_code and (was_motion or call.ticks[1] == calls[-1].ticks[1]):
+            yield index, _FAILURES.get(call.error_code, Failure.PROGRAM_ERROR), call.error or ""
+
+
+def _lost_objects(calls: Sequence[Call]) -> Iterator[_Finding]:
+    closed_by: dict[str, int] = {}
+    has_held: dict[str, bool] = {}
+    for index, call in enumerate(calls):
+        for arm, opening in (call.gripper_positions or {}).items():
+            if call.tool.endswith("_gripper") and call.arguments.get("arm", "primary") == arm:
+                closed_by.pop(arm, None)
+                if call.tool == "close_gripper" or call.arguments.get("position") == 0:
+                    closed_by[arm], has_held[arm] = index, opening > _NEARLY_CLOSED
+            elif opening >= EMPTY_OPENING:
+                has_held[arm] = True
+            elif arm in closed_by:
+                closing = closed_by.pop(arm)
+                if has_held[arm]:
+                    yield index, Failure.DROPPED, "The object has slipped from the fingers."
+                else:
+                    yield closing, Failure.CLOSED_ON_NOTHING, "The fingers closed with nothing between them."

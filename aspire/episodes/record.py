@@ -1,0 +1,158 @@
+"""The stored form of an episode."""
+
+import hashlib
+import io
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+import numpy as np
+from pydantic import JsonValue
+
+from aspire.contracts.errors import ErrorCode
+from aspire.contracts.protocols import Recording
+from aspire.contracts.trials import Conditions, Model, Program
+from aspire.sandbox.ending import PROGRAM_FILE, Stack, TerminationReason, skill_file
+
+
+class Call(Model):
+    """One tool call.
+
+    Attributes:
+        line: The line of the program that made it, directly or through skills.
+        skills: The skills that it was made in, outermost first.
+        ticks: The ticks used before it and after it.
+        gripper_positions: The openings after it, if it moved the robot.
+    """
+
+    tool: str
+    line: int | None
+    skills: tuple[str, ...]
+    arguments: dict[str, JsonValue]
+    result: JsonValue
+    error_code: ErrorCode | None
+    error: str | None
+    ticks: tuple[int, int]
+    gripper_positions: dict[str, float] | None
+    seconds: float
+
+
+class Failure(StrEnum):
+    """The kinds of failure by which episodes are grouped."""
+
+    NOTHING_FOUND = "nothing_found"
+    UNREACHABLE = "unreachable"
+    STALLED = "stalled"
+    CLOSED_ON_NOTHING = "closed_on_nothing"
+    DROPPED = "dropped"
+    OUT_OF_TICKS = "out_of_ticks"
+    PROGRAM_ERROR = "program_error"
+    GOAL_MISSED = "goal_missed"
+
+
+class Diagnosis(Model):
+    """The first thing that went wrong. `call` is an index into the trace, and `skill` the one the program called."""
+
+    failure: Failure
+    summary: str
+    call: int | None = None
+    line: int | None = None
+    skill: str | None = None
+
+
+class Outcome(Model):
+    """How an episode went. Equal trials in equal environments have equal outcomes."""
+
+    format_version: Literal[1] = 1
+    task: str
+    seed: int
+    track: str
+    task_success: bool
+    program_ok: bool
+    termination_reason: TerminationReason
+    error: str | None
+    line: int | None
+    ticks: int
+    result: JsonValue
+    skills_used: tuple[str, ...]
+    diagnosis: Diagnosis | None
+
+
+class RunInfo(Model):
+    """What was run, and on what."""
+
+    format_version: Literal[1] = 1
+    task: str
+    instruction: str
+    seed: int
+    conditions: Conditions
+    environment: dict[str, str]
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Record:
+    """An episode's files. A worker returns them, so that only the driver needs the results folder."""
+
+    outcome: Outcome
+    files: Mapping[str, bytes]
+
+
+def line_of(stack: Stack) -> int | None:
+    """Returns the innermost line of the program itself."""
+    return next((line for file, line in reversed(stack) if file == PROGRAM_FILE), None)
+
+
+def skills_in(stack: Stack) -> tuple[str, ...]:
+    """Returns the skills on a stack, outermost first."""
+    return tuple(dict.fromkeys(PurePosixPath(file).stem for file, _ in stack if file != PROGRAM_FILE))
+
+
+def program_files(program: Program) -> dict[str, bytes]:
+    """Returns a program's source and its skills' as files."""
+    sources = {PROGRAM_FILE: program.source} | {skill_file(name): code for name, code in program.skills.items()}
+    return {name: source.encode() for name, source in sources.items()}
+
+
+def assemble(
+    info: RunInfo,
+    program: Program,
+    outcome: Outcome,
+    calls: Sequence[Call],
+    trace_files: Mapping[str, bytes],
+    recording: Recording,
+) -> Record:
+    """Lays out an episode's files, with a manifest of their sizes and hashes."""
+    states = io.BytesIO()
+    # Commands keep every bit, so that they reproduce the episode. States are for pictures.
+    np.savez(states, allow_pickle=False, **{**recording, "qpos": recording["qpos"].astype(np.float32)})
+    files = {
+        "run.json": info.model_dump_json(indent=1).encode(),
+        "outcome.json": outcome.model_dump_json(indent=1).encode(),
+        **{f"source/{name}": content for name, content in program_files(program).items()},
+        "trace/calls.jsonl": "".join(f"{call.model_dump_json()}\n" for call in calls).encode(),
+        **{f"trace/{name}": content for name, content in trace_files.items()},
+        "episode/states.npz": states.getvalue(),
+    }
+    listed = {name: {"bytes": len(data), "sha256": hashlib.sha256(data).hexdigest()} for name, data in files.items()}
+    files["manifest.json"] = json.dumps({"format_version": 1, "files": listed}, indent=1).encode()
+    return Record(outcome, files)
+
+
+def read_calls(folder: Path) -> list[Call]:
+    """Returns the trace of a stored episode."""
+    return [Call.model_validate_json(line) for line in (folder / "trace/calls.jsonl").read_bytes().splitlines()]
+
+
+def read_output(folder: Path) -> str:
+    """Returns what the program of a stored episode printed."""
+    return (folder / "trace/output.txt").read_text(encoding="utf-8")
+
+
+def read_recording(folder: Path) -> Recording:
+    """Returns the commands and states of a stored episode."""
+    with np.load(folder / "episode/states.npz") as arrays:
+        return dict(arrays)

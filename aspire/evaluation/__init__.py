@@ -1,0 +1,1 @@
+"""Programs on tasks and seeds: the workers, the cache and the ledger."""

@@ -1,0 +1,62 @@
+"""What an episode's result depends on, beyond its trial."""
+
+import hashlib
+import json
+import platform
+from functools import cache
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+
+from numpy._core._multiarray_umath import __cpu_features__
+
+from aspire import plugins
+from aspire.contracts.trials import Conditions, Trial
+from aspire.evaluation.tasks import benchmark_of
+from aspire.scene.renderer import renderer_name
+
+_ENGINE = tuple(f"aspire.{name}" for name in ("contracts", "api", "sandbox", "episodes", "scene"))
+_LIBRARIES = ("mujoco", "mink", "daqp", "numpy", "scipy")
+
+
+def environment(task: str, conditions: Conditions) -> dict[str, str]:
+    """Describes the source, the libraries, the renderer and the processor that would run a task here."""
+    benchmark = benchmark_of(task)
+    providers = [plugins.find("segmenters", conditions.perception), plugins.find("ik_solvers", conditions.ik)]
+    modules = (*_ENGINE, type(benchmark).__module__.partition(".")[0], *(point.module for point in providers))
+    return _describe(modules, (*_LIBRARIES, *benchmark.distributions))
+
+
+def episode_key(trial: Trial) -> str:
+    """Returns a hash that two episodes share only if they must give the same result."""
+    return _hash(f"{trial.digest()} {environment_key(trial.task, trial.conditions)}".encode())
+
+
+def environment_key(task: str, conditions: Conditions) -> str:
+    """Returns a hash of `environment`."""
+    return _hash(json.dumps(environment(task, conditions)).encode())
+
+
+@cache
+def _describe(modules: tuple[str, ...], distributions: tuple[str, ...]) -> dict[str, str]:
+    features = " ".join(name for name, present in __cpu_features__.items() if present)
+    return {
+        "source": _hash(b"\0".join(file.read_bytes() for module in modules for file in _files_of(module))),
+        "python": platform.python_version(),
+        **{name: version(name) for name in distributions},
+        "renderer": renderer_name(),
+        "cpu": f"{platform.machine()} {_hash(features.encode())}",
+    }
+
+
+def _files_of(module: str) -> list[Path]:
+    spec = find_spec(module)
+    assert spec and spec.origin
+    origin = Path(spec.origin)
+    if origin.stem != "__init__":
+        return [origin]
+    return sorted(file for file in origin.parent.rglob("*") if file.suffix in (".py", ".yaml"))
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:20]

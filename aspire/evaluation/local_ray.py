@@ -1,0 +1,45 @@
+"""Starts a private Ray that contacts nothing beyond loopback, and listens only there."""
+
+import logging
+import os
+import secrets
+import sys
+from types import ModuleType
+from unittest import mock
+
+from aspire.contracts.errors import EngineError
+
+# Ray reads some of these when it is imported.
+_SETTINGS = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Despite its name, this is what binds a Linux node to loopback.
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # Under `uv run`, Ray would copy the folder and install everything again.
+}
+_OBJECT_STORE_BYTES = 200 * 2**20
+
+
+def start_local_ray(cpus: int) -> ModuleType:
+    """Starts Ray on this machine and returns its module. Nothing else in the package may start or import it."""
+    if "ray" in sys.modules and any(os.environ.get(name) != value for name, value in _SETTINGS.items()):
+        raise EngineError(
+            "Ray was imported before its loopback settings were made. Use one worker, or set "
+            + " ".join(f"{name}={value}" for name, value in _SETTINGS.items())
+            + " first."
+        )
+    os.environ.update(_SETTINGS)
+    os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))  # Otherwise Ray stores one in the home folder.
+    import ray
+
+    # The API server probes cloud metadata addresses even with usage statistics off, and has no switch for that.
+    with mock.patch("ray._private.node.Node.start_api_server"):
+        ray.init(
+            address="local",
+            num_cpus=cpus,
+            num_gpus=0,
+            resources={"TPU": 0},  # Detecting one asks a metadata server.
+            object_store_memory=_OBJECT_STORE_BYTES,
+            include_dashboard=False,
+            log_to_driver=False,
+            logging_level=logging.ERROR,
+        )
+    return ray

@@ -1,0 +1,74 @@
+"""Reads the names of tasks and the lists of seeds that users type."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from aspire import plugins
+from aspire.contracts.errors import InputError, UnknownNameError
+from aspire.contracts.protocols import Benchmark
+
+MAX_SEEDS = 100_000
+_LARGEST_SEED = 2**32 - 1
+
+
+@cache
+def _benchmarks() -> list[Benchmark]:
+    return [point.load()() for point in plugins.installed("benchmarks").values()]
+
+
+def _suites() -> dict[str, Benchmark]:
+    return {suite: benchmark for benchmark in _benchmarks() for suite in benchmark.suites}
+
+
+def benchmark_of(task: str) -> Benchmark:
+    """Returns the benchmark that a valid task belongs to."""
+    return _suites()[task.partition(":")[0]]
+
+
+def all_tasks() -> list[str]:
+    """Returns every installed task."""
+    return resolve_tasks(_suites())
+
+
+def resolve_tasks(names: Iterable[str]) -> list[str]:
+    """Expands tasks, suites and groups, which may be separated by commas, into tasks without repeats."""
+    words = [word for name in names for word in name.lower().replace(",", " ").split()]
+    return list(dict.fromkeys(task for word in words or [""] for task in _expand(word)))
+
+
+def _expand(name: str) -> list[str]:
+    suites = _suites()
+    groups = {group: members for benchmark in _benchmarks() for group, members in benchmark.groups.items()}
+    if name in groups:
+        return [task for suite in groups[name] for task in _expand(suite)]
+    suite, colon, _ = name.partition(":")
+    if suite not in suites:
+        raise UnknownNameError.among("task, suite or group", name, [*suites, *groups])
+    tasks = [f"{suite}:{index}" for index in range(suites[suite].suites[suite])]
+    if colon and name not in tasks:
+        raise InputError(f"Unknown task {name!r}. Valid choices: {tasks[0]} to {tasks[-1]}.")
+    return [name] if colon else tasks
+
+
+def resolve_seeds(text: str, benchmark: Benchmark) -> list[int]:
+    """Expands a list such as `dev` or `7,9,20-29` into seeds without repeats."""
+    choices = f"Valid choices: {', '.join(benchmark.seeds)}, or numbers and rising ranges such as 7,9,20-29."
+    spans = []
+    for part in (part.strip() for part in text.lower().split(",")):
+        bounds = re.fullmatch(r"([0-9]{1,10})(?:\s*-\s*([0-9]{1,10}))?", part)
+        span = range(int(bounds[1]), int(bounds[2] or bounds[1]) + 1) if bounds else benchmark.seeds.get(part)
+        if not span or span[-1] > _LARGEST_SEED:
+            raise InputError(f"Cannot read {part!r} as seeds from 0 to {_LARGEST_SEED}. {choices}")
+        spans.append(span)
+    if sum(map(len, spans)) > MAX_SEEDS:
+        raise InputError(f"{text!r} names more than the limit of {MAX_SEEDS:,} seeds. {choices}")
+    return list(dict.fromkeys(seed for span in spans for seed in span))
+
+
+def tick_limit(task: str, protocol: str) -> int:
+    """Returns the ticks that a protocol allows on a task."""
+    limits = benchmark_of(task).tick_limits
+    if protocol not in limits:
+        raise UnknownNameError.among("protocol", protocol, limits)
+    return limits[protocol]

@@ -1,0 +1,66 @@
+"""A simulator and a sandbox, kept warm on one task. The same class runs in-process and as a Ray actor."""
+
+import ctypes
+import gc
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aspire import plugins
+from aspire.api import Rig
+from aspire.contracts.protocols import Recording, Simulator
+from aspire.contracts.trials import Trial
+from aspire.episodes.record import Record
+from aspire.episodes.runner import run_episode
+from aspire.evaluation.identity import environment
+from aspire.evaluation.tasks import benchmark_of
+from aspire.sandbox.process import ForkServer
+
+
+class Worker:
+    """Runs episodes one at a time. It holds one task's model, so changing the task costs a few seconds."""
+
+    def __init__(self) -> None:
+        self._server = ForkServer()
+        self._task = ""
+        self._simulator: Simulator | None = None
+
+    def run(self, trial: Trial) -> Record:
+        simulator, conditions = self._open(trial.task), trial.conditions
+        make_solver = plugins.load("ik_solvers", conditions.ik)
+        rig = Rig(
+            simulator,
+            plugins.load("segmenters", conditions.perception)(simulator),
+            {arm: make_solver(chain) for arm, chain in simulator.chains.items()},
+        )
+        return run_episode(rig, self._server, trial, environment(trial.task, conditions))
+
+    def draw(self, trial: Trial, recording: Recording, ticks: Sequence[int]) -> list[NDArray[np.uint8]]:
+        """Renders moments of a trial's recorded episode, through the robot's first camera."""
+        simulator = self._open(trial.task)
+        simulator.reset(trial.seed, trial.conditions.start, tick_limit=0)
+        return [simulator.draw(simulator.robot.cameras[0], recording, tick) for tick in ticks]
+
+    def close(self) -> None:
+        self._leave_task()
+        self._server.close()
+
+    def _open(self, task: str) -> Simulator:
+        if self._simulator is None or task != self._task:
+            self._leave_task()
+            self._simulator, self._task = benchmark_of(task).open(task), task
+            _release_memory()
+        return self._simulator
+
+    def _leave_task(self) -> None:
+        if self._simulator is not None:
+            self._simulator.close()
+            self._simulator = None
+            _release_memory()
+
+
+def _release_memory() -> None:
+    """A model is hundreds of megabytes in reference cycles, and glibc keeps freed memory unless it is asked."""
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)

@@ -1,0 +1,1 @@
+"""Markdown skills: parsing, searching and linking them into programs."""

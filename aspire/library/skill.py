@@ -1,0 +1,140 @@
+"""One skill: a Markdown file in the Agent Skills format, and the evidence beside it."""
+
+import ast
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from pydantic import Field, ValidationError
+
+from aspire.contracts.errors import InputError, UnknownNameError, explain
+from aspire.contracts.trials import Model, Score
+from aspire.files import parse_mapping
+from aspire.sandbox.check import check
+from aspire.sandbox.ending import ProgramStoppedError
+
+TOPICS = ("localize", "grasp", "transport", "manipulation")
+
+_DOCUMENT = re.compile(r"\s*---[ \t]*\n(.*?\n)---[ \t]*(?:\n|$)(.*)", re.DOTALL)
+_CODE_BLOCK = re.compile(r"^```(?i:python|py)[ \t]*\n(.*?)(^```|\Z)", re.DOTALL | re.MULTILINE)
+
+
+class FrontMatter(Model):
+    """The keys that the Agent Skills format allows."""
+
+    name: str = Field(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$", max_length=64)
+    description: str = Field(min_length=1, max_length=1024)
+    metadata: dict[str, str] = {}
+    license: str | None = None
+    compatibility: str | None = None
+    allowed_tools: str | None = Field(None, alias="allowed-tools")
+
+
+class Verification(Model):
+    """A fresh agent's reproduction of a skill's effect."""
+
+    task: str
+    agent: str
+    track: str
+    seeds: list[int]
+    score: Score
+    program: str
+
+
+class Evidence(Model):
+    """Where a skill came from, who reproduced it, and how the programs that call it scored on development seeds."""
+
+    format_version: Literal[1] = 1
+    author: str = "unknown"
+    learned_from: list[str] = []
+    verification: Verification | None = None
+    usage: dict[str, Score] = {}
+
+    @property
+    def status(self) -> Literal["unverified", "verified", "transferred"]:
+        if self.verification is None:
+            return "unverified"
+        elsewhere = (score for task, score in self.usage.items() if task not in self.learned_from)
+        return "transferred" if any(score.successes for score in elsewhere) else "verified"
+
+
+class Tunable(NamedTuple):
+    """A parameter whose default is marked with `tune`."""
+
+    default: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Skill:
+    """A parsed skill. `text` is the whole of SKILL.md, and `code` its Python block, if it has one."""
+
+    text: str
+    name: str
+    description: str
+    metadata: dict[str, str]
+    code: str | None
+    evidence: Evidence
+
+    @property
+    def function(self) -> str:
+        """The name under which programs import it."""
+        return self.name.replace("-", "_")
+
+    @cached_property
+    def definition(self) -> ast.FunctionDef | None:
+        functions = (node for node in ast.parse(self.code or "").body if isinstance(node, ast.FunctionDef))
+        return next((node for node in functions if node.name == self.function), None)
+
+    @cached_property
+    def tunables(self) -> dict[str, Tunable]:
+        if self.definition is None:
+            return {}
+        signature = self.definition.args
+        defaults = [
+            *zip(signature.args[len(signature.args) - len(signature.defaults) :], signature.defaults, strict=True),
+            *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
+        ]
+        return {parameter.arg: marked for parameter, default in defaults if (marked := read_tune(default))}
+
+
+def read_tune(node: ast.expr | None) -> Tunable | None:
+    """Returns the numbers of an expression such as `tune(0.02, 0.0, 0.05)`, and None for any other."""
+    match node:
+        case ast.Call(func=ast.Name(id="tune"), args=[_, _, _] as numbers):
+            try:
+                return Tunable(*(+ast.literal_eval(number) for number in numbers))
+            except (ValueError, TypeError):
+                return None
+    return None
+
+
+def parse_skill(text: str, origin: object, evidence: Evidence) -> Skill:
+    """Parses and checks a SKILL.md. `origin` names it in errors."""
+    document = _DOCUMENT.fullmatch(text)
+    if not document:
+        raise InputError(f"{origin}: a skill begins with front matter between two `---` lines.")
+    try:
+        front = FrontMatter.model_validate(parse_mapping(document[1], origin))
+    except ValidationError as error:
+        raise InputError(f"{origin}: {explain(error)}.") from None
+    if front.metadata.get("topic", TOPICS[0]) not in TOPICS:
+        raise InputError(f"{origin}: {UnknownNameError.among('topic', front.metadata['topic'], TOPICS)}")
+    blocks = list(_CODE_BLOCK.finditer(text))
+    if len(blocks) > 1 or not all(block[2] for block in blocks):
+        raise InputError(f"{origin}: a skill holds at most one Python block, closed by a ``` line.")
+    skill = Skill(text, front.name, front.description, front.metadata, blocks[0][1] if blocks else None, evidence)
+    if blocks:
+        _check_code(skill, origin, lines_before=text.count("\n", 0, blocks[0].start(1)))
+    return skill
+
+
+def _check_code(skill: Skill, origin: object, lines_before: int) -> None:
+    try:
+        check(skill.code or "")
+    except ProgramStoppedError as error:
+        raise InputError(f"{origin}, line {lines_before + error.stack[0][1]}: {error}") from None
+    if skill.definition is None:
+        raise InputError(f"{origin}, line {lines_before}: the Python block must define `{skill.function}`.")

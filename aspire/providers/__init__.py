@@ -1,0 +1,1 @@
+"""Exchangeable back ends of the tools: segmentation and inverse kinematics."""

@@ -1,0 +1,37 @@
+"""Inverse kinematics with mink."""
+
+import numpy as np
+
+from aspire.contracts.geometry import Pose
+from aspire.contracts.protocols import ArmChain
+from aspire.contracts.values import Floats
+from aspire.scene.chains import TOOL_SITE, chain_model
+
+import mink  # isort: skip  (After aspire.scene, which chooses MuJoCo's GL back end.)
+
+_MAX_ITERATIONS = 60
+_CONVERGED_M, _CONVERGED_RAD = 1e-4, 1e-3
+_STUCK_RAD = 1e-5
+
+
+class MinkIk:
+    """Damped differential IK. It takes the least joint change at each step, and so stays near its seed."""
+
+    def __init__(self, chain: ArmChain) -> None:
+        model = chain_model(chain)
+        self._bounds = chain.limits.T
+        self._configuration = mink.Configuration(model)
+        self._task = mink.FrameTask(TOOL_SITE, "site", position_cost=1.0, orientation_cost=0.3, lm_damping=0.05)
+        self._limits = [mink.ConfigurationLimit(model)]
+
+    def solve(self, target: Pose, seed_joints: Floats) -> tuple[Floats, float, float]:
+        self._task.set_target(mink.SE3(np.concatenate([target.quaternion_wxyz, target.position])))
+        self._configuration.update(np.clip(seed_joints, *self._bounds))
+        for _ in range(_MAX_ITERATIONS):
+            step = mink.solve_ik(self._configuration, [self._task], 1.0, "daqp", damping=1e-6, limits=self._limits)
+            self._configuration.update(np.clip(self._configuration.q + step, *self._bounds))
+            error = self._task.compute_error(self._configuration)
+            metres, radians = float(np.linalg.norm(error[:3])), float(np.linalg.norm(error[3:]))
+            if (metres < _CONVERGED_M and radians < _CONVERGED_RAD) or np.abs(step).max() < _STUCK_RAD:
+                break
+        return self._configuration.q, metres, radians

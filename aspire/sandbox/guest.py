@@ -1,0 +1,130 @@
+"""What runs inside the sandbox: the program, its skills, and stubs that forward tool calls to the host."""
+
+import builtins
+import socket
+import sys
+import traceback
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from types import FrameType, SimpleNamespace
+from typing import Any
+
+from pydantic import ValidationError
+
+from aspire.contracts.errors import ErrorCode, ToolError, explain
+from aspire.contracts.geometry import PointCloud, Pose
+from aspire.contracts.motion import RUNNING_EMBODIMENT, Trajectory
+from aspire.contracts.results import ExecutionStatus
+from aspire.contracts.values import Deferred
+from aspire.sandbox.channel import Channel, MessageError
+from aspire.sandbox.ending import PROGRAM_FILE, Stack, TerminationReason, is_program_file, skill_file
+from aspire.sandbox.plain import plain
+
+_TYPES = (Pose, PointCloud, Trajectory, ExecutionStatus, ErrorCode)
+_BUILTINS = """
+    abs all any bin bool bytes callable chr complex dict divmod enumerate filter float format frozenset getattr
+    hasattr hash hex int isinstance issubclass iter len list map max min next oct ord pow print range repr reversed
+    round set slice sorted str sum tuple type zip
+""".split()  # noqa: SIM905
+
+
+def tune(value: float, low: float, high: float) -> float:
+    """Returns `value`, and marks it as a constant that the search may move between `low` and `high`."""
+    return value
+
+
+@dataclass(frozen=True)
+class _Remote(Deferred[Any]):
+    handle: int
+
+
+def _program_stack(frames: Iterable[tuple[FrameType, int]]) -> Stack:
+    return [(frame.f_code.co_filename, line) for frame, line in frames if is_program_file(frame.f_code.co_filename)]
+
+
+class Guest:
+    """Runs the one program that the host sends."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        self._channel = Channel(connection, self._handle_of, self._remote)
+
+    def run(self) -> None:
+        job = self._channel.receive()
+        RUNNING_EMBODIMENT.set(job["embodiment"])
+        sys.stdout = sys.stderr = SimpleNamespace(write=self._print, flush=lambda: None)
+        skills = SimpleNamespace()
+        shared = self._globals(job["tools"], skills)
+        scope = dict(shared)
+        ending: tuple[TerminationReason, str, Stack] = (TerminationReason.COMPLETED, "", [])
+        try:
+            for name, code in job["skills"].items():
+                skill_scope = dict(shared)
+                exec(compile(code, skill_file(name), "exec"), skill_scope)
+                setattr(skills, name, skill_scope[name])
+            exec(compile(job["source"], PROGRAM_FILE, "exec"), scope)
+        except BaseException as error:  # noqa: BLE001  (Whatever the program raises is its result.)
+            ending = _describe(error, scope)
+        reason, message, stack = ending
+        try:
+            self._channel.send(["end", stack, reason, message, plain(scope.get("result"))])
+        except (MessageError, MemoryError):
+            self._channel.send(["end", stack, TerminationReason.OUTPUT_LIMIT, "`result` is too large.", None])
+
+    def _globals(self, tools: list[str], skills: SimpleNamespace) -> dict[str, Any]:
+        def load(name: str, *details: Any) -> object:
+            # numpy's own C code imports through the calling frame, so this cannot be limited to what check() allows.
+            return skills if name == "skills" else __import__(name, *details)
+
+        exceptions = {k: v for k, v in vars(builtins).items() if isinstance(v, type) and issubclass(v, BaseException)}
+        return {
+            "__name__": "__main__",
+            "__builtins__": {name: getattr(builtins, name) for name in _BUILTINS} | exceptions | {"__import__": load},
+            "tune": tune,
+            **{kind.__name__: kind for kind in _TYPES},
+            **{name: self._stub(name) for name in tools},
+        }
+
+    def _stub(self, name: str) -> Callable[..., Any]:
+        return lambda *args, **kwargs: self._ask("call", name, args, kwargs)
+
+    def _print(self, text: str) -> None:
+        self._tell("print", str(text))
+
+    def _remote(self, handle: int) -> Deferred[Any]:
+        return _Remote(lambda: self._ask("fetch", handle), handle)
+
+    def _handle_of(self, deferred: Deferred[Any]) -> int:
+        assert isinstance(deferred, _Remote)
+        return deferred.handle
+
+    def _tell(self, kind: str, *content: object) -> None:
+        self._channel.send([kind, _program_stack(traceback.walk_stack(sys._getframe()))[::-1], *content])
+
+    def _ask(self, kind: str, *content: object) -> Any:
+        self._tell(kind, *content)
+        match self._channel.receive():
+            case ["TypeError", message]:
+                raise TypeError(message)
+            case ["ValueError", message]:
+                raise ToolError(message)
+            case [_, answer]:
+                return answer
+
+
+def _describe(error: BaseException, scope: dict[str, Any]) -> tuple[TerminationReason, str, Stack]:
+    if isinstance(error, MemoryError):
+        scope.clear()  # Frees enough to say so.
+        traceback.clear_frames(error.__traceback__)
+    stack = _program_stack(traceback.walk_tb(error.__traceback__))
+    match error:
+        case SystemExit(code=None | 0):
+            return TerminationReason.COMPLETED, "", []
+        case MemoryError():
+            return TerminationReason.MEMORY_LIMIT, "The program asked for more memory than it may use.", stack
+        case ValidationError():
+            return TerminationReason.INVALID_VALUE, f"{error.title}: {explain(error)}", stack
+        case ToolError():
+            return TerminationReason.INVALID_VALUE, str(error), stack
+        case OSError():
+            return TerminationReason.FORBIDDEN, f"A program cannot reach files or the network ({error}).", stack
+    return TerminationReason.EXCEPTION, f"{type(error).__name__}: {error}", stack

@@ -1,0 +1,51 @@
+"""Conversions between poses, matrices and pixels."""
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from aspire.contracts.geometry import Pose
+from aspire.contracts.values import Floats
+
+
+def transform(position: Floats, rotation: Floats) -> Floats:
+    """Returns the 4x4 matrix of a position and a rotation matrix, which may be flat as in MuJoCo."""
+    matrix = np.eye(4)
+    matrix[:3, :3] = rotation.reshape(3, 3)
+    matrix[:3, 3] = position
+    return matrix
+
+
+def quaternion_of(rotation: Floats) -> Floats:
+    """Returns the wxyz quaternion of a 3x3 rotation matrix."""
+    quaternion = np.empty(4)
+    mujoco.mju_mat2Quat(quaternion, rotation.flatten())
+    return quaternion
+
+
+def pose_of(matrix: Floats, frame: str) -> Pose:
+    """Returns the pose of a 4x4 matrix."""
+    return Pose(matrix[:3, 3], quaternion_of(matrix[:3, :3]), frame)
+
+
+def rotation_between(start: Pose, end: Pose) -> Floats:
+    """Returns the shortest rotation vector from one orientation to another, in the first one's axes."""
+    rotation = np.empty(3)
+    mujoco.mju_subQuat(rotation, end.quaternion_wxyz, start.quaternion_wxyz)
+    return rotation
+
+
+def interpolate(start: Pose, end: Pose, fraction: float) -> Pose:
+    """Returns the pose at a fraction of the straight path between two."""
+    quaternion = start.quaternion_wxyz.copy()
+    mujoco.mju_quatIntegrate(quaternion, rotation_between(start, end), fraction)
+    return Pose(start.position + fraction * (end.position - start.position), quaternion, start.frame)
+
+
+def unproject(pixels: NDArray[np.int32], depth_m: NDArray[np.float32], intrinsics: Floats) -> Floats:
+    """Returns the camera-frame points of pixels, which are given as indices into the flattened image."""
+    rows, columns = np.divmod(pixels, depth_m.shape[1])
+    z = depth_m.ravel()[pixels].astype(np.float64)
+    x = (columns - intrinsics[0, 2]) / intrinsics[0, 0] * z
+    y = (rows - intrinsics[1, 2]) / intrinsics[1, 1] * z
+    return np.column_stack([x, y, z])

@@ -1,0 +1,1 @@
+"""The learning loop: repair, evolution, verification and promotion."""
