@@ -129,7 +129,7 @@ def plan_motion(
 def estimate_ticks(rig: Rig, goal: PoseLike | Joints, *, arm: str = "primary") -> int:
     """Returns about how many ticks a move to a pose or to joints would take. Raises ValueError if out of reach."""
     start = rig.joints(arm)
-    travel = np.abs(joints_for(rig, arm, goal, start) - start).max()
+    travel = float(np.abs(joints_for(rig, arm, goal, start) - start).max())
     return math.ceil(travel / rig.robot.joint_step_rad) + _SETTLING_TICKS
 
 

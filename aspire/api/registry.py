@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import pydantic
 
@@ -77,6 +77,6 @@ def tool(function: Function) -> Function:
     """Offers a function to programs. Other tools call it directly, and see its failures as exceptions."""
     signature = inspect.signature(function)
     public = signature.replace(parameters=list(signature.parameters.values())[1:])
-    validated: Callable[..., Any] = pydantic.validate_call(function, config=_CONFIG)
+    validated = pydantic.validate_call(config=_CONFIG)(function)
     TOOLS[function.__name__] = Tool(function.__name__, public, validated)
     return function

@@ -85,7 +85,9 @@ class RayPool:
                 failures[id(trial)] += 1
                 if failures[id(trial)] == _ATTEMPTS:
                     cause = getattr(error, "cause", error)
-                    raise EngineError(f"{trial.task}, seed {trial.seed}, failed on {_ATTEMPTS} workers: {cause}") from error
+                    raise EngineError(
+                        f"{trial.task}, seed {trial.seed}, failed on {_ATTEMPTS} workers: {cause}"
+                    ) from error
                 self._replace(slot)
                 queues[trial.task].appendleft(trial)
                 dispatch()

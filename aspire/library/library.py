@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from aspire.contracts.errors import InputError, UnknownNameError, explain
 from aspire.contracts.trials import Program
-from aspire.files import read_text, shipped, write_folder
+from aspire.files import read_text, shipped, write_file
 from aspire.library.skill import Evidence, Skill, parse_skill
 from aspire.sandbox.check import parse
 from aspire.sandbox.ending import ProgramStoppedError
@@ -89,9 +89,10 @@ def read_skill(file: Path) -> Skill:
 
 
 def write_skill(folder: Path, skill: Skill) -> None:
-    """Stores a skill in a library's folder."""
-    evidence = skill.evidence.model_dump_json(indent=1)
-    write_folder(folder / skill.name, {"SKILL.md": skill.text.encode(), "evidence.json": evidence.encode()})
+    """Stores a skill and its evidence. A SKILL.md that is already there stays, since someone may have edited it."""
+    write_file(folder / skill.name / "evidence.json", skill.evidence.model_dump_json(indent=1))
+    if not (file := folder / skill.name / "SKILL.md").exists():
+        write_file(file, skill.text)
 
 
 def _words(text: str) -> set[str]:

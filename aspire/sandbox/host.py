@@ -142,4 +142,6 @@ class _Session:
             return ProgramStoppedError(TerminationReason.CPU_LIMIT, message, stack)
         if report:
             return ProgramStoppedError(TerminationReason.CRASHED, report.splitlines()[0][:200], stack)
-        return EngineError("The program's process was killed from outside, perhaps because the machine is out of memory.")
+        return EngineError(
+            "The program's process was killed from outside, perhaps because the machine is out of memory."
+        )

@@ -32,7 +32,7 @@ class ForkServer:
             self.close()
             self._start()
         ours, theirs = socket.socketpair()
-        with ours, open(os.memfd_create("crash-report"), "rb", buffering=0) as crash_report:
+        with ours, os.fdopen(os.memfd_create("crash-report"), "rb", buffering=0) as crash_report:
             with theirs:
                 socket.send_fds(
                     self._control, [limits.model_dump_json().encode()], [theirs.fileno(), crash_report.fileno()]

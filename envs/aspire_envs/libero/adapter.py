@@ -45,7 +45,7 @@ class LiberoAdapter:
 
         base = self._data.body("robot0_base")
         base_in_world = transform(base.xpos, base.xmat)
-        self._world_in_base = np.linalg.inv(base_in_world)
+        self._world_in_base = np.linalg.inv(base_in_world).astype(np.float64)
         self._cameras = LazyCameras(self._model, self._world_in_base, _BASE_FRAME, self._light_burners)
 
         robot = self.env.robots[0]

@@ -1,0 +1,70 @@
+"""A job: a role, a brief and a budget. The toolbox enforces it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from aspire.contracts.errors import AspireError
+from aspire.contracts.trials import Score
+from aspire.episodes.record import Failure, Outcome
+from aspire.library.library import Library
+
+Role = Literal["actor", "proposer", "reporter", "verifier"]
+
+
+class RefusedError(AspireError):
+    """An agent asked for something outside its job."""
+
+
+@dataclass(frozen=True)
+class Version:
+    """A program with the outcomes of the development episodes that it has run."""
+
+    source: str
+    hypothesis: str
+    outcomes: Sequence[Outcome]
+
+    @property
+    def score(self) -> Score:
+        return Score(successes=sum(outcome.task_success for outcome in self.outcomes), trials=len(self.outcomes))
+
+    @property
+    def failed(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if not outcome.task_success]
+
+    def failed_with(self, failure: Failure) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.diagnosis and outcome.diagnosis.failure is failure]
+
+    @property
+    def failures(self) -> list[Failure]:
+        """The kinds of failure, commonest first."""
+        counts = Counter(outcome.diagnosis.failure for outcome in self.outcomes if outcome.diagnosis)
+        return [failure for failure, _ in counts.most_common()]
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that one agent may know and spend.
+
+    Attributes:
+        role: An actor writes and repairs a program. A proposer offers alternatives to the parents. A reporter turns
+            what was learned into skills. A verifier solves the task afresh, to test proposed skills.
+        seeds: The seeds that it may run, all of them development seeds.
+        programs: How many different programs it may run.
+        programs_per_failure: How many of those may address one kind of failure.
+        submissions: How many programs or skills it may submit.
+        versions: For a proposer, the parents, best first. For a reporter, the first program and the frozen one.
+        tried: The sources that earlier jobs on this task have already spent episodes on.
+    """
+
+    name: str
+    role: Role
+    task: str
+    library: Library
+    seeds: Sequence[int]
+    programs: int = 0
+    programs_per_failure: int | None = None
+    submissions: int = 1
+    versions: Sequence[Version] = ()
+    tried: Sequence[str] = ()
