@@ -36,7 +36,7 @@ def parse_mapping(text: str, origin: object) -> dict[str, Any]:
     """Parses YAML that must be a mapping. `origin` names the file in errors."""
     try:
         content = yaml.safe_load(text)
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"{origin} is not valid YAML: {error}") from None
     if not isinstance(content, dict | None):
         raise InputError(f"{origin} must hold `key: value` lines.")

@@ -1,7 +1,10 @@
 # Every default. A file given with --config overrides the keys that it names.
 
 # The tasks of `aspire learn` when it is given none.
-tasks: [libero_object_swap:1, libero_goal_swap:8, libero_goal_task:8]
+tasks:
+  - libero_object_swap:9    # a carton, gripped across its top
+  - libero_goal_task:4      # a plate, by its rim
+  - libero_goal_task:8      # a bottle, by its neck
 agent: builtin
 skills: starter       # none, starter or a folder
 

@@ -23,6 +23,7 @@ Steps = Annotated[int, Field(ge=1)]
 _TRAJECTORY_END = StopCondition("joints", tolerance=0.01, hold_ticks=119)
 _GRIPPER_END = StopCondition("gripper", tolerance=0.05, hold_ticks=59, stall_ticks=5, stall_change=0.005)
 _LINE_END = StopCondition("joints", tolerance=0.004, hold_ticks=40, stall_ticks=5, stall_change=0.0003)
+_LINE_LEAD_RAD = 0.06
 _STALE_START = 0.02
 _ORIENTATION_TOLERANCE_RAD = math.radians(10)
 _HOME_ATTEMPTS = 4
@@ -133,7 +134,9 @@ def move_linear(
     It ends as soon as something holds the arm still. That is a failure, unless `stop_on_contact` is set.
     """
     poses = pose_or_poses if isinstance(pose_or_poses, list) else [pose_or_poses]
-    result = _follow(rig, Motion(arm, straight_path(rig, arm, poses), None, _LINE_END))
+    path = straight_path(rig, arm, poses)
+    until = replace(_LINE_END, hold_ticks=_LINE_END.hold_ticks + len(path) // 2)
+    result = _follow(rig, Motion(arm, path, None, until, _LINE_LEAD_RAD))
     if stop_on_contact and result.diagnostics["end"] == "stalled":
         return result
     return _check_arrival(rig, arm, result, poses[-1], tolerance)

@@ -51,6 +51,11 @@ class PointCloud(Value):
     frame: str
     colors: Annotated[NDArray[np.uint8], array_field(np.uint8, "points", 3, lazy=True)] | None = None
 
+    def __post_init__(self) -> None:
+        if isinstance(self.colors, np.ndarray) and len(self.colors) != len(self.points):
+            raise ValueError("colors needs one row for each point")
+        super().__post_init__()
+
 
 class ObjectGeometry(Value):
     """A box around a cloud, on its principal axes, longest first."""

@@ -37,7 +37,7 @@ class StopCondition:
     Attributes:
         watch: The quantity that must arrive: the arm's joints (radians) or its gripper (0 to 1).
         tolerance: How close to the last waypoint counts as arrived.
-        hold_ticks: The most ticks for which the last waypoint is held.
+        hold_ticks: The most ticks that the motion may take beyond one for each waypoint.
         stall_ticks: This many ticks in a row without movement end the motion; 0 waits on.
         stall_change: A tick's change up to this is no movement.
     """
@@ -56,12 +56,15 @@ class Motion:
     Attributes:
         waypoints: Joint targets, (ticks, joints).
         gripper: A command for each waypoint; None keeps the last one.
+        max_lead: The next waypoint waits while it is further than this from any joint, in radians. So a loaded arm
+            keeps to its path, and a blocked one comes to rest instead of sliding away.
     """
 
     arm: str
     waypoints: Floats
     gripper: Floats | None
     until: StopCondition
+    max_lead: float = np.inf
 
 
 MotionEnd = Literal["arrived", "stalled", "timeout", "truncated"]

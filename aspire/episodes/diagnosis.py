@@ -8,7 +8,7 @@ from aspire.sandbox.ending import TerminationReason
 from aspire.sandbox.host import Ending
 
 # Closed fingers settle below this opening when nothing is between them. A bowl's wall holds them above it.
-EMPTY_OPENING = 0.02
+EMPTY_OPENING = 0.028
 
 _FAILURES = {
     ErrorCode.NO_SEGMENTATION: Failure.NOTHING_FOUND,

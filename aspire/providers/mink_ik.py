@@ -1,13 +1,12 @@
 """Inverse kinematics with mink."""
 
+import mink
 import numpy as np
 
 from aspire.contracts.geometry import Pose
 from aspire.contracts.protocols import ArmChain
 from aspire.contracts.values import Floats
 from aspire.scene.chains import TOOL_SITE, chain_model
-
-import mink  # isort: skip  (After aspire.scene, which chooses MuJoCo's GL back end.)
 
 _MAX_ITERATIONS = 60
 _CONVERGED_M, _CONVERGED_RAD = 1e-4, 1e-3

@@ -20,10 +20,12 @@ from aspire.sandbox.channel import Channel, MessageError
 from aspire.sandbox.ending import PROGRAM_FILE, Stack, TerminationReason, is_program_file, skill_file
 from aspire.sandbox.plain import plain
 
+_PRINTED_CHUNK = 100_000
 _TYPES = (Pose, PointCloud, Trajectory, ExecutionStatus, ErrorCode)
+# `open` is for numpy, which looks for it here. The kernel refuses it, and so the program learns the true cause.
 _BUILTINS = """
     abs all any bin bool bytes callable chr complex dict divmod enumerate filter float format frozenset getattr
-    hasattr hash hex int isinstance issubclass iter len list map max min next oct ord pow print range repr reversed
+    hasattr hash hex int isinstance issubclass iter len list map max min next oct open ord pow print range repr reversed
     round set slice sorted str sum tuple type zip
 """.split()  # noqa: SIM905
 
@@ -88,7 +90,8 @@ class Guest:
         return lambda *args, **kwargs: self._ask("call", name, args, kwargs)
 
     def _print(self, text: str) -> None:
-        self._tell("print", str(text))
+        for start in range(0, len(text), _PRINTED_CHUNK):
+            self._tell("print", text[start : start + _PRINTED_CHUNK])
 
     def _remote(self, handle: int) -> Deferred[Any]:
         return _Remote(lambda: self._ask("fetch", handle), handle)

@@ -1,6 +1,12 @@
 """MuJoCo models and cameras, shared by the simulators and inverse kinematics."""
 
-import os
+import sys
 
-# MuJoCo picks its GL back end on import. EGL needs no display, and no GPU where Mesa is installed.
-os.environ.setdefault("MUJOCO_GL", "egl")
+_first_user = "mujoco" not in sys.modules
+
+from aspire.scene import native  # noqa: E402
+
+# MuJoCo would keep up to 500 MB of assets that it has compiled. Shrinking that cache crashes once it holds anything,
+# so it stays on in a process that used MuJoCo before us.
+if _first_user:
+    native.disable_asset_cache()

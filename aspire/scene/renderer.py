@@ -1,6 +1,6 @@
 """Draws a MuJoCo scene, paying only for the channels that are asked for."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
@@ -24,9 +24,12 @@ class Surfaces(NamedTuple):
     geoms: NDArray[np.int32]
 
 
-def _new_gl_context() -> "mujoco.GLContext":
+def _new_gl_context() -> Any:
+    """Uses EGL, which needs no display, and no GPU where Mesa is installed."""
     try:
-        gl = mujoco.GLContext(WIDTH, HEIGHT)
+        from mujoco.egl import GLContext
+
+        gl = GLContext(WIDTH, HEIGHT)
     except (AttributeError, ImportError, RuntimeError) as error:
         raise EngineError(
             f"Cannot start OpenGL ({error}). On Debian or Ubuntu, install libegl1, libgl1 and libgl1-mesa-dri."

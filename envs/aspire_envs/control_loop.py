@@ -7,7 +7,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from aspire.contracts.values import Floats
-from aspire_envs.native import call
+from aspire_envs.native_call import call
 
 Indices = NDArray[np.int64]
 
@@ -51,26 +51,27 @@ class Arm(NamedTuple):
 
 
 class Until(NamedTuple):
-    """A `StopCondition` in the form that numba takes."""
+    """A motion's `StopCondition` and `max_lead`, in the form that numba takes."""
 
     watch_gripper: bool
     tolerance: float
     stall_ticks: int
     stall_change: float
+    max_lead: float
 
 
 @njit(cache=True)
-def _drive(engine: Engine, arm: Arm, goal: Floats, gripper: float, acceleration: Floats) -> None:
+def _drive(engine: Engine, arm: Arm, goal: Floats, gripper: float, scratch: Floats) -> None:
     """Sets the controls for one substep: `M (kp e - kd v) + bias`, clipped, and the fingers' ramp."""
-    joints = len(goal)
-    for j in range(joints):
+    acceleration, inertia = scratch[0], scratch[1:].T
+    for j in range(len(goal)):
         acceleration[j] = (goal[j] - engine.qpos[arm.qpos[j]]) * arm.kp[j] - engine.qvel[arm.dofs[j]] * arm.kd[j]
-    for i in range(joints):
-        torque = 0.0
-        for j in range(joints):
-            torque += engine.inertia[arm.inertia[i, j]] * acceleration[j]
-        low, high = engine.ctrl_range[arm.motors[i]]
-        engine.ctrl[arm.motors[i]] = min(max(torque + engine.bias[arm.dofs[i]], low), high)
+        for i in range(len(goal)):
+            inertia[i, j] = engine.inertia[arm.inertia[i, j]]
+    # Through BLAS and column-major, as in stock, so that even the rounding is the same.
+    for j, torque in enumerate(np.dot(inertia, acceleration)):
+        low, high = engine.ctrl_range[arm.motors[j]]
+        engine.ctrl[arm.motors[j]] = min(max(torque + engine.bias[arm.dofs[j]], low), high)
     ramp = arm.finger_speed if gripper > 0.5 else -arm.finger_speed
     for finger, motor in enumerate(arm.finger_motors):
         arm.finger_drive[finger] = min(max(arm.finger_drive[finger] + (-ramp if finger else ramp), -1.0), 1.0)
@@ -80,7 +81,7 @@ def _drive(engine: Engine, arm: Arm, goal: Floats, gripper: float, acceleration:
 
 @njit(cache=True)
 def _tick(engine: Engine, arm: Arm, target: Floats, gripper: float, first_solves: int, solves: int) -> None:
-    goal, acceleration = np.empty(len(target)), np.empty(len(target))
+    goal, scratch = np.empty(len(target)), np.empty((1 + len(target), len(target)))
     for j in range(len(target)):
         position = engine.qpos[arm.qpos[j]]
         goal[j] = position + min(max((target[j] - position) / arm.max_delta, -1.0), 1.0) * arm.max_delta
@@ -90,8 +91,16 @@ def _tick(engine: Engine, arm: Arm, target: Floats, gripper: float, first_solves
             call(engine.actuation, engine.model, engine.data)
             call(engine.acceleration, engine.model, engine.data)
             call(engine.constraint, engine.model, engine.data)
-        _drive(engine, arm, goal, gripper, acceleration)
+        _drive(engine, arm, goal, gripper, scratch)
         call(engine.step2, engine.model, engine.data)
+
+
+@njit(cache=True)
+def _distance(qpos: Floats, arm: Arm, joints: Floats) -> float:
+    farthest = 0.0
+    for j, index in enumerate(arm.qpos):
+        farthest = max(farthest, abs(qpos[index] - joints[j]))
+    return farthest
 
 
 @njit(cache=True)
@@ -102,6 +111,7 @@ def run(
     grippers: Floats,
     until: Until,
     states: Floats,
+    sent: Indices,
     first_solves: int,
     solves: int,
 ) -> tuple[int, int]:
@@ -109,6 +119,7 @@ def run(
 
     Args:
         states: Receives `qpos` after each tick.
+        sent: Receives the index of each tick's waypoint.
         first_solves: Redundant constraint solves in the very first substep.
         solves: The same in every later one.
 
@@ -116,19 +127,19 @@ def run(
         The ticks run, and ARRIVED, STALLED or RAN_OUT.
     """
     last = len(targets) - 1
-    still_ticks = 0
+    waypoint = still_ticks = 0
     for tick in range(len(states)):
-        waypoint = min(tick, last)
+        if tick and waypoint < last and _distance(engine.qpos, arm, targets[waypoint + 1]) <= until.max_lead:
+            waypoint += 1
+        sent[tick] = waypoint
         before = engine.qpos.copy()
         _tick(engine, arm, targets[waypoint], grippers[waypoint], solves if tick else first_solves, solves)
-        error = change = 0.0
         if until.watch_gripper:
             error = abs(engine.qpos[arm.finger_qpos] / arm.finger_travel - grippers[last])
             change = abs(engine.qpos[arm.finger_qpos] - before[arm.finger_qpos]) / arm.finger_travel
         else:
-            for j, index in enumerate(arm.qpos):
-                error = max(error, abs(engine.qpos[index] - targets[last, j]))
-                change = max(change, abs(engine.qpos[index] - before[index]))
+            error = _distance(engine.qpos, arm, targets[last])
+            change = _distance(engine.qpos, arm, before[arm.qpos])
         for index, position in enumerate(engine.qpos):
             states[tick, index] = position
         if waypoint == last and error <= until.tolerance:

@@ -8,8 +8,8 @@ import numpy as np
 from aspire.contracts.errors import PhysicsDivergedError
 from aspire.contracts.motion import Motion, MotionEnd, StopCondition
 from aspire.contracts.protocols import Recording
+from aspire.scene.native import address_of
 from aspire_envs import control_loop
-from aspire_envs.native import address_of
 
 _FUNCTIONS = ("mj_step1", "mj_step2", "mj_fwdActuation", "mj_fwdAcceleration", "mj_fwdConstraint")
 _DIVERGENCE = [int(getattr(mujoco.mjtWarning, f"mjWARN_BAD{name}")) for name in ("QPOS", "QVEL", "QACC")]
@@ -55,18 +55,21 @@ class FusedStepper:
         targets = np.array(motion.waypoints, order="C")
         grippers = np.full(len(targets), self._gripper) if motion.gripper is None else np.array(motion.gripper)
         stop = motion.until
-        until = control_loop.Until(stop.watch == "gripper", float(stop.tolerance), stop.stall_ticks, stop.stall_change)
+        until = control_loop.Until(
+            stop.watch == "gripper", float(stop.tolerance), stop.stall_ticks, stop.stall_change, motion.max_lead
+        )
         most_ticks = len(targets) + stop.hold_ticks
         states = self.states[self.ticks + 1 :][:most_ticks]
         if not len(states):
             return "truncated"
+        sent = np.empty(len(states), np.int64)
         # Stock's controller updates itself when it is made, and so skips one solve in its first substep.
         first_solves = self._solves // 2 if self._controller_is_new else self._solves
         ticks, end = control_loop.run(
-            self._engine, self.arm, targets, grippers, until, states, first_solves, self._solves
+            self._engine, self.arm, targets, grippers, until, states, sent, first_solves, self._solves
         )
         self._controller_is_new = False
-        sent = np.minimum(np.arange(ticks), len(targets) - 1)
+        sent = sent[:ticks]
         self._targets[self.ticks :][:ticks] = targets[sent]
         self._grippers[self.ticks :][:ticks] = grippers[sent]
         self._gripper = grippers[sent[-1]]

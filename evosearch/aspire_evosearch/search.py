@@ -111,10 +111,13 @@ def _compete(bench: Bench, search: Search, candidates: Sequence[Submission], rou
     screening = (failed[shift:] + failed[:shift])[: budget.screening_seeds]
     screened = bench.compare(candidates, screening, f"round {round_number}, screening")
     hopeful = sorted((v for v in screened if v.score.successes), key=lambda version: -version.score.successes)
-    finalists = [Submission(version.source, version.hypothesis) for version in hopeful[: budget.parents]]
-    complete = bench.compare(finalists, bench.seeds("dev"), f"round {round_number}, finalists")
+    complete: list[Version] = []
+    for finalist in hopeful[: budget.parents]:
+        if search.best.failed:  # Nothing can beat a program that solves every seed.
+            entry = Submission(finalist.source, finalist.hypothesis)
+            complete += bench.compare([entry], bench.seeds("dev"), f"round {round_number}, finalist")
+            search.admit(complete)
     search.note(round_number, [*{version.source: version for version in screened + complete}.values()])
-    search.admit(complete)
 
 
 def _failures(version: Version) -> str:

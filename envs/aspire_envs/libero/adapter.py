@@ -12,16 +12,14 @@ from aspire.contracts.protocols import Appearance, ArmChain, Recording
 from aspire.contracts.trials import StartMode
 from aspire.contracts.values import Floats
 from aspire.scene.chains import extract_chain
+from aspire.scene.native import forget_last_xml
 from aspire.scene.transforms import pose_of, transform
 from aspire_envs.cameras import LazyCameras
-from aspire_envs.libero.benchmark import instruction, task_file
+from aspire_envs.libero.benchmark import REST_TICKS, instruction, task_file
 from aspire_envs.libero.items import scene_items
 from aspire_envs.libero.reset import FastReset
 from aspire_envs.libero.stock import make_env
-from aspire_envs.native import without_compiler_caches
 from aspire_envs.stepper import FusedStepper
-
-REST_TICKS = 10
 
 _ARM = "primary"
 _BASE_FRAME = "robot_base"
@@ -36,8 +34,8 @@ class LiberoAdapter:
         self._task = task
         self._name = task_file(task).stem
         self._instruction = instruction(task)
-        with without_compiler_caches():
-            self.env = make_env(task, hard_reset=False).env
+        self.env = make_env(task).env
+        forget_last_xml()
         self._model, self._data = self.env.sim.model._model, self.env.sim.data._data
         self._reset = FastReset(self.env, task)
         self._stepper = FusedStepper(self.env, redundant_solves=redundant_solves)

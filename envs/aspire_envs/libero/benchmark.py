@@ -11,6 +11,8 @@ from aspire.contracts.errors import InputError
 from aspire.contracts.protocols import Simulator
 from aspire.contracts.trials import StartMode
 
+REST_TICKS = 10
+
 _SHORT = [f"libero_{scenes}_{change}" for scenes in ("object", "goal", "spatial") for change in ("swap", "task")]
 _LONG = ["libero_10_swap", "libero_10_task"]
 

@@ -15,11 +15,12 @@ _MAX_ATTEMPTS = 20
 
 
 class FastReset:
-    """Resets an environment made with `hard_reset=False`, imitating what a rebuild of its model would do."""
+    """Resets an environment in place, imitating what stock's rebuild of the model would do."""
 
     def __init__(self, env: Any, task: str) -> None:
         self._env = env
         self._task = task
+        env.visualize(dict.fromkeys(env._visualizations, False))  # Hides the marker sites, as a stock reset does.
         self._initializers = list(env.object_property_initializers)
         # Building the environment has already moved the fixtures once, so their compiled poses come from the XML.
         self._fixture_poses = {
@@ -48,9 +49,13 @@ class FastReset:
             self._env.object_property_initializers = self._initializers * (attempt + 2)
             for body, (position, quaternion) in self._fixture_poses.items():
                 model.body_pos[body], model.body_quat[body] = position, quaternion
+            # A rebuild solves once at the compiled state, and that warm start reaches the last bits of the scene.
+            self._env.sim.reset()
+            self._env.sim.forward()
             try:
-                self._env.reset()
+                self._env._reset_internal()
             except RandomizationError:
                 continue
+            self._env.sim.forward()
             return
         raise EngineError(f"LIBERO found no valid placement for {self._task}, seed {seed}, in {_MAX_ATTEMPTS} tries.")

@@ -1,4 +1,4 @@
-"""Candidates for evolution: untried repairs, crosses of the parents, and moved constants."""
+"""Candidates for evolution: untried repairs, bolder ones, crosses of the parents, and moved constants."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -12,13 +12,14 @@ from aspire_evosearch.builtin.situation import Situation
 
 _MAX_DRAWS = 200
 _SPREAD = 0.3  # Of a parameter's range.
+_BOLDNESS = 0.75
 _GRID_STEPS = 20  # Finer moves would only spend episodes on near-copies.
 
 
 def propose(
     situation: Situation, parents: Sequence[Version], tried: Sequence[str], wanted: int, rng: random.Random
 ) -> list[Submission]:
-    """Returns new programs, up to half of them repairs that the fix loop had no budget for."""
+    """Returns new programs. At least half of them are random mutants, and the others follow the listed repairs."""
     plans = [read_plan(parent.source, situation.library) for parent in parents]
     best, seen = parents[0], set(tried)
 
@@ -28,10 +29,23 @@ def propose(
                 seen.add(source)
                 yield Submission(source, describe_change(plans[0], plan))
 
-    listed = (plan for kind in best.failures for plan in repairs(situation, plans[0], kind, best.failed_with(kind)))
-    chosen = list(islice(unseen(listed), wanted // 2))
+    listed = [plan for kind in best.failures for plan in repairs(situation, plans[0], kind, best.failed_with(kind))]
+    guided = (plan for repaired in listed for plan in (repaired, _bolder(plans[0], repaired)))
+    chosen = list(islice(unseen(guided), wanted // 2))
     mutants = (_mutant(plans, suspects(plans[0], best.failed), rng) for _ in count())
     return chosen + list(islice(unseen(mutants), wanted - len(chosen)))
+
+
+def _bolder(plan: Plan, repaired: Plan) -> Plan:
+    """A repair may point the right way and stop short, so this takes its settings most of the way to their bounds."""
+    bolder = dict(repaired)
+    for step, choice in repaired.items():
+        for name, (_, low, high) in choice.skill.tunables.items():
+            value = choice.settings[name]
+            if choice.skill is plan[step].skill and value != plan[step].settings[name]:
+                bound = high if value > plan[step].settings[name] else low
+                bolder[step] = bolder[step].changed({name: round(value + _BOLDNESS * (bound - value), 5)})
+    return bolder
 
 
 def _mutant(parents: Sequence[Plan], steps: Sequence[str], rng: random.Random) -> Plan:

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+
+from aspire.contracts.protocols import Appearance
+from aspire.providers.sim_masks import match
+
+MUG = Appearance(["yellow and white mug", "mug", "cup"], ["porcelain"])
+
+
+@pytest.mark.parametrize(
+    ("text", "score"),
+    [
+        ("The Mug!", 1),
+        ("white_and_yellow mug", 1),
+        ("white mug", 0.7),
+        ("red mug", 0),
+        ("white", 0),
+        ("mug_1", 0),
+        ("", 0),
+    ],
+)
+def test_text_matches_names_and_descriptions_but_no_instance_numbers(text, score):
+    assert match(text, MUG) == score
+
+
+def test_a_localised_object_is_where_the_simulator_has_it(result_of, adapter):
+    adapter.reset(1001, "seeded", 0)
+    data = adapter.env.sim.data._data
+    true = data.body("plate_1_main").xpos - data.body("robot0_base").xpos
+    found = result_of("result = localize_object('plate').geometry")
+    np.testing.assert_allclose(found["pose"]["position"][:2], true[:2], atol=0.004)
+    assert found["extents"] == pytest.approx([0.137, 0.137, 0.015], abs=0.006)
+
+
+def test_masks_clouds_and_colours_belong_together(result_of):
+    assert all(
+        result_of("""
+import numpy as np
+found = segment_text("agentview", "plate").value[0]
+camera = get_observation(["agentview"]).cameras["agentview"]
+cloud = mask_to_point_cloud(found, "agentview")
+own = mask_to_point_cloud(found.mask.copy(), "agentview", camera.frame)
+low, high = cloud.points.min(axis=0), np.median(cloud.points, axis=0)
+part, kept = crop_point_cloud(cloud, low, high), (cloud.points <= high).all(axis=1)
+left, top, right, bottom = found.box_xyxy
+result = [
+    camera.rgb.shape == (512, 800, 3), not camera.rgb.flags.writeable, found.mask.dtype == bool,
+    found.mask[top:bottom, left:right].sum() == found.mask.sum() == len(cloud.points),
+    (own.points[:, 2] == camera.depth_m[found.mask]).all(), (cloud.colors == camera.rgb[found.mask]).all(),
+    (part.points == cloud.points[kept]).all(), (part.colors == cloud.colors[kept]).all(),
+]
+""")
+    )
+
+
+def test_parts_are_found_largest_first_and_absent_things_are_not(result_of):
+    areas, missing, bad_camera = result_of("""
+areas = [found.mask.sum() for found in segment_text("agentview", "drawer").segmentations]
+result = [areas, localize_object("banana"), segment_text("front", "plate")]
+""")
+    assert len(areas) == 3
+    assert areas == sorted(areas, reverse=True)
+    assert (missing["ok"], missing["error"]["code"], missing["geometry"]) == (False, "no_segmentation", None)
+    assert "agentview, robot0_eye_in_hand" in bad_camera["error"]["message"]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "mask_to_point_cloud(np.zeros((512, 800)), 'agentview')",
+        "mask_to_point_cloud(np.ones((5, 8)), 'agentview')",
+        "mask_to_point_cloud(localize_object('plate').segmentation, 'robot0_eye_in_hand')",
+        "crop_point_cloud(localize_object('plate').point_cloud, [9, 9, 9], [10, 10, 10])",
+        "crop_point_cloud(PointCloud([[0, 0, 0]], 'f', [[0, 0, 0]] * 2), [0, 0, 0], [1, 1, 1])",
+        "estimate_geometry(PointCloud(np.zeros((0, 3)), 'robot_base'))",
+        "estimate_geometry('plate')",
+    ],
+)
+def test_a_cloud_that_cannot_be_made_raises_a_value_error(result_of, call):
+    assert result_of(f"import numpy as np\ntry:\n    {call}\nexcept ValueError as error:\n    result = str(error)")

@@ -1,0 +1,67 @@
+import pytest
+from hypothesis import settings
+
+from aspire.config import load_config
+from aspire.evaluation.evaluator import Evaluator, trials_for
+from aspire.evaluation.worker import Worker
+from aspire.library.library import open_library
+from support import TASK
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def config():
+    return load_config()
+
+
+@pytest.fixture(scope="session")
+def library():
+    return open_library("starter")
+
+
+@pytest.fixture(scope="session")
+def worker():
+    worker = Worker()
+    yield worker
+    worker.close()
+
+
+@pytest.fixture(scope="session")
+def run(worker, config, library):
+    """Runs a program on the real simulator, in the real sandbox, and returns its record."""
+
+    def run(source, seed=1001, task=TASK, tick_limit=1000, **limits):
+        conditions = config.conditions.model_copy(update={"limits": config.limits.model_copy(update=limits)})
+        (trial,) = trials_for(library.link(source), task, [seed], conditions)
+        return worker.run(trial.model_copy(update={"tick_limit": tick_limit}))
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def result_of(run):
+    """Returns the `result` of a program that must run to its end."""
+
+    def result_of(source, **options):
+        outcome = run(source, **options).outcome
+        assert outcome.program_ok, (outcome.line, outcome.error)
+        return outcome.result
+
+    return result_of
+
+
+@pytest.fixture(scope="session")
+def evaluator(tmp_path_factory):
+    with Evaluator(tmp_path_factory.mktemp("results")) as evaluator:
+        yield evaluator
+
+
+@pytest.fixture(scope="session")
+def adapter():
+    from aspire_envs.libero.adapter import LiberoAdapter
+
+    adapter = LiberoAdapter(TASK)
+    yield adapter
+    adapter.close()

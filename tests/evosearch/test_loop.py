@@ -1,0 +1,123 @@
+"""The loop on the real simulator. The demonstration itself is in test_demonstration.py."""
+
+import shutil
+
+import pytest
+
+from aspire.config import load_config
+from aspire.contracts.errors import AspireError, InputError
+from aspire.evaluation import identity
+from aspire.evaluation.progress import Progress
+from aspire.library.library import open_library
+from aspire.library.skill import Evidence, parse_skill
+from aspire_envs.libero.benchmark import LiberoBenchmark
+from aspire_evosearch.bench import Bench
+from aspire_evosearch.campaign import learn
+from aspire_evosearch.run_folder import RunFolder
+from aspire_evosearch.verifier import verify
+from support import TASK
+
+PLATE_ON_CABINET = "libero_goal_task:4"
+FEW_SEEDS = {"dev": range(51, 53), "unseen": range(66, 67), "heldout": range(1001, 1003)}
+
+
+class Log(Progress):
+    def __init__(self):
+        self.episodes, self.lines = 0, []
+
+    def advance(self):
+        self.episodes += 1
+
+    def say(self, message):
+        self.lines.append(message)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def few_seeds():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(LiberoBenchmark, "seeds", FEW_SEEDS)
+        yield
+
+
+@pytest.fixture(scope="module")
+def settings():
+    return load_config(tasks=[PLATE_ON_CABINET, "libero_goal_swap:7"], verifier={"seeds": 2, "successes": 2})
+
+
+@pytest.fixture(scope="module")
+def finished(few_seeds, settings, tmp_path_factory):
+    jobs, assign = [], Bench.assign
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Bench, "assign", lambda bench, job: jobs.append(job) or assign(bench, job))
+        return learn(settings, tmp_path_factory.mktemp("learn")), jobs
+
+
+def test_a_failing_program_is_repaired_evolved_and_its_lesson_promoted(finished):
+    learned, _ = finished
+    task = learned.tasks[0]
+    assert (task.first_dev_score, task.dev_score, task.heldout.trials) == (0, 1, 2)
+    assert task.repairs == 3
+    assert task.rounds >= 1
+    assert task.picture.read_bytes().startswith(b"\x89PNG")
+    library = open_library(str(learned.folder / "skills"))
+    (promoted,) = (library[name] for name in learned.promoted)
+    assert (promoted.evidence.status, promoted.evidence.learned_from) == ("verified", [PLATE_ON_CABINET])
+    assert promoted.function in promoted.evidence.verification.program
+    assert library["grasp-by-rim"].evidence.usage[PLATE_ON_CABINET].successes == 2
+
+
+def test_a_task_that_no_skill_fits_is_reported_and_not_scored(finished):
+    task = finished[0].tasks[1]
+    assert "only instructions that move" in task.note
+    assert task.heldout.trials == 0
+
+
+def test_jobs_get_development_seeds_only_and_the_verifier_no_program(finished):
+    _, jobs = finished
+    assert {job.role for job in jobs} == {"actor", "proposer", "reporter", "verifier"}
+    assert {seed for job in jobs for seed in job.seeds} == set(FEW_SEEDS["dev"])
+    assert {o.seed for job in jobs for version in job.versions for o in version.outcomes} == set(FEW_SEEDS["dev"])
+    assert [(job.versions, job.tried) for job in jobs if job.role == "verifier"] == [((), ())]
+
+
+def test_running_again_resumes_without_an_episode(finished, settings):
+    log = Log()
+    assert learn(settings, finished[0].folder, progress=log) == finished[0]
+    assert log.episodes == 0
+
+
+def test_a_changed_environment_is_said_and_the_frozen_program_scored_again(finished, settings, monkeypatch, tmp_path):
+    folder = shutil.copytree(finished[0].folder, tmp_path / "moved")
+    monkeypatch.setattr(identity, "_LIBRARIES", ("numpy",))
+    log = Log()
+    again = learn(settings, folder, progress=log)
+    assert any("have changed" in line for line in log.lines)
+    assert log.episodes == 2 + 2 + 1 + 2
+    assert again.tasks[0].heldout == finished[0].tasks[0].heldout
+
+
+def test_other_settings_or_a_second_command_are_kept_out_of_a_runs_folder(finished, settings, library):
+    folder = finished[0].folder
+    with pytest.raises(InputError, match="differs in: protocol"):
+        learn(settings.model_copy(update={"protocol": "paper"}), folder)
+    with RunFolder(folder, settings, library), pytest.raises(AspireError, match="Another"):
+        learn(settings, folder)
+
+
+@pytest.mark.parametrize(
+    ("suits", "body"),
+    [("wide squat hollow", "grasp_by_rim(item, inset=0.05, depth=-0.03)"), ("narrow tall", "grasp_by_rim(item)")],
+    ids=["wrong", "unused"],
+)
+def test_a_wrong_or_unused_skill_is_not_promoted(evaluator, settings, library, suits, body):
+    text = f"""---
+name: dubious
+description: A dubious grasp.
+metadata: {{step: grasp, suits: {suits}}}
+---
+```python
+from skills import grasp_by_rim
+def dubious(item):
+    return {body}
+```"""
+    assert verify(Bench(TASK, library, settings, evaluator), [parse_skill(text, "test", Evidence())]) == []
