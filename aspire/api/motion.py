@@ -137,9 +137,10 @@ def move_linear(
     path = straight_path(rig, arm, poses)
     until = replace(_LINE_END, hold_ticks=_LINE_END.hold_ticks + len(path) // 2)
     result = _follow(rig, Motion(arm, path, None, until, _LINE_LEAD_RAD))
+    checked = _check_arrival(rig, arm, result, poses[-1], tolerance)
     if stop_on_contact and result.diagnostics["end"] == "stalled":
-        return result
-    return _check_arrival(rig, arm, result, poses[-1], tolerance)
+        return replace(result, final_errors=checked.final_errors)
+    return checked
 
 
 @tool

@@ -52,7 +52,8 @@ def test_ray_contacts_only_loopback_and_listens_only_there(tmp_path, monkeypatch
     listening = [line.split()[4].rpartition(":")[0] for line in finished.stdout.splitlines()]
     assert len(listening) >= 4
     assert all(map(is_loopback, listening)), listening
-    calls = log.read_text(errors="replace").splitlines()
+    # Netlink calls are those of `ss`, asking the kernel.
+    calls = [call for call in log.read_text(errors="replace").splitlines() if "sa_family=AF_NETLINK" not in call]
     addressed = [
         (call, found[1]) for call in calls if (found := re.search(r'inet_(?:addr\(|pton\(AF_INET6, )"(.*?)"', call))
     ]
