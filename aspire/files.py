@@ -43,6 +43,15 @@ def parse_mapping(text: str, origin: object) -> dict[str, Any]:
     return content or {}
 
 
+def make_results_folder(folder: Path) -> None:
+    """Makes sure that a folder which the user chose exists and can be written."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"Cannot use {folder} for results: {error.strerror}.") from None
+
+
 def write_file(path: Path, content: str | bytes) -> None:
     """Writes a file so that a reader sees the old content or the new, and never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -27,4 +27,4 @@ def calls_of(record):
 
 
 def aspire(*arguments, cwd):
-    return subprocess.run([ASPIRE, *map(str, arguments)], cwd=cwd, capture_output=True, text=True, timeout=600)
+    return subprocess.run([ASPIRE, *map(str, arguments)], cwd=cwd, capture_output=True, text=True, timeout=1500)

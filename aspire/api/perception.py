@@ -11,7 +11,7 @@ from aspire.contracts.geometry import ObjectGeometry, PointCloud
 from aspire.contracts.observation import Segmentation
 from aspire.contracts.results import LocalizationResult, SegmentationSet
 from aspire.contracts.values import Deferred, Mask, Vector3, defer, fields_of, peek
-from aspire.scene.transforms import pose_of, transform, unproject
+from aspire.scene.transforms import pose_of, rotate, transform, unproject
 
 Query = Annotated[str, Field(max_length=1000)]
 
@@ -46,7 +46,7 @@ def mask_to_point_cloud(
     points = unproject(pixels, depth_m, camera.intrinsics)
     if frame != camera.frame:
         camera_in_base = camera.camera_pose.as_matrix()
-        points = points @ camera_in_base[:3, :3].T + camera_in_base[:3, 3]
+        points = rotate(points, camera_in_base[:3, :3]) + camera_in_base[:3, 3]
     return PointCloud(points, frame, defer(lambda: peek(camera, "rgb").reshape(-1, 3)[pixels]))
 
 
@@ -70,10 +70,10 @@ def estimate_geometry(rig: Rig, point_cloud: PointCloud) -> ObjectGeometry:
         raise ToolError("The cloud is empty, or not in metres.", ErrorCode.POINT_CLOUD_FAILED)
     mean = points.mean(axis=0)
     centred = points - mean
-    axes = np.linalg.eigh(centred.T @ centred).eigenvectors
-    axes = axes[:, np.argsort(-np.ptp(centred @ axes, axis=0), kind="stable")]
+    axes = np.linalg.eigh(np.einsum("ni,nj->ij", centred, centred)).eigenvectors
+    axes = axes[:, np.argsort(-np.ptp(rotate(centred, axes.T), axis=0), kind="stable")]
     axes[:, 2] = np.cross(axes[:, 0], axes[:, 1])
-    local = centred @ axes
+    local = rotate(centred, axes.T)
     low, high = local.min(axis=0), local.max(axis=0)
     pose = pose_of(transform(mean + axes @ (low + high) / 2, axes), point_cloud.frame)
     return ObjectGeometry(pose, high - low, len(points))

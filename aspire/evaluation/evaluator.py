@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from aspire.contracts.errors import InputError
 from aspire.contracts.trials import Conditions, Program, Score, Trial
 from aspire.episodes.record import Outcome
 from aspire.evaluation.identity import environment_key, episode_key
@@ -15,7 +14,7 @@ from aspire.evaluation.ledger import Ledger
 from aspire.evaluation.pools import InProcessPool, Pool, RayPool
 from aspire.evaluation.progress import Progress
 from aspire.evaluation.tasks import benchmark_of, tick_limit
-from aspire.files import write_folder
+from aspire.files import make_results_folder, write_folder
 
 
 @dataclass(frozen=True)
@@ -55,10 +54,7 @@ class Evaluator:
     """
 
     def __init__(self, folder: Path, workers: int = 1, progress: Progress | None = None) -> None:
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"Cannot use {folder} for results: {error.strerror}.") from None
+        make_results_folder(folder)
         self.folder = folder
         self.ledger = Ledger(folder / "ledger.sqlite")
         self.progress = progress or Progress()

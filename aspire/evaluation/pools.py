@@ -17,8 +17,6 @@ from aspire.evaluation.worker import Worker
 
 _WORKER_BYTES = 1.5e9
 _ATTEMPTS = 3
-# Workers already fill the cores, so Mesa's own threads would only get in their way.
-_WORKER_ENVIRONMENT = {"LP_NUM_THREADS": "0"}
 
 
 class Pool(Protocol):
@@ -57,8 +55,9 @@ class RayPool:
     """Actors that each stay on their task for as long as it has trials. One that fails is replaced."""
 
     def __init__(self, workers: int) -> None:
+        os.environ.setdefault("LP_NUM_THREADS", "0")  # The workers fill the cores; Mesa's threads would be in the way.
         self._ray = start_local_ray(workers)
-        self._actor_class = self._ray.remote(num_cpus=1, runtime_env={"env_vars": _WORKER_ENVIRONMENT})(Worker)
+        self._actor_class = self._ray.remote(num_cpus=1)(Worker)
         self.actors: list[Any] = [self._actor_class.remote() for _ in range(workers)]
         self._tasks = [""] * workers
 

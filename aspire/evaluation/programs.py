@@ -27,6 +27,6 @@ def plan_trials(path: Path, tasks: Sequence[str], seeds: str, config: Config) ->
         try:
             program = library.link(source)
         except InputError as error:
-            raise InputError(f"{file}: {error}") from None
+            raise InputError(f"{file}: {error} --skills chooses the library.") from None
         trials += trials_for(program, task, resolve_seeds(seeds, benchmark_of(task)), conditions)
     return trials

@@ -3,6 +3,7 @@
 import ast
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 
 from aspire.sandbox.ending import PROGRAM_FILE, ProgramStoppedError, TerminationReason
 
@@ -29,6 +30,7 @@ def parse(source: str, file: str = PROGRAM_FILE) -> ast.Module:
     raise ProgramStoppedError(TerminationReason.SYNTAX_ERROR, message, [(file, line)])
 
 
+@lru_cache(256)  # Every episode brings the same skills again.
 def check(source: str, file: str = PROGRAM_FILE) -> None:
     """Raises `ProgramStoppedError` for the first thing that a program may not contain."""
     problems = list(_problems(parse(source, file)))

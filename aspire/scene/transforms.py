@@ -42,6 +42,12 @@ def interpolate(start: Pose, end: Pose, fraction: float) -> Pose:
     return Pose(start.position + fraction * (end.position - start.position), quaternion, start.frame)
 
 
+def rotate(points: Floats, rotation: Floats) -> Floats:
+    """Rotates points (n, 3). It avoids BLAS, whose rounding may depend on how many threads a worker has."""
+    rotated: Floats = np.einsum("ij,nj->ni", rotation, points)
+    return rotated
+
+
 def unproject(pixels: NDArray[np.int32], depth_m: NDArray[np.float32], intrinsics: Floats) -> Floats:
     """Returns the camera-frame points of pixels, which are given as indices into the flattened image."""
     rows, columns = np.divmod(pixels, depth_m.shape[1])

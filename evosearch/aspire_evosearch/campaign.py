@@ -32,7 +32,7 @@ def learn(config: Config, out: Path | None = None, workers: int = 1, progress: P
         benchmark_of(task).check_start(benchmark_of(task).seeds["dev"][0], config.start)
     library = open_library(config.skills)
     path = out or default_folder(config, library)
-    with Evaluator(path, workers, progress) as evaluator, RunFolder(path, config, library) as folder:
+    with RunFolder(path, config, library) as folder, Evaluator(path, workers, progress) as evaluator:
         results = []
         for task in config.tasks:
             evaluator.progress.say(f"{task}: {benchmark_of(task).instruction(task)}")

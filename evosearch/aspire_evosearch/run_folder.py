@@ -11,7 +11,7 @@ from aspire.config import Config
 from aspire.contracts.errors import AspireError, InputError
 from aspire.contracts.trials import Model
 from aspire.evaluation.programs import program_file
-from aspire.files import write_file
+from aspire.files import make_results_folder, write_file
 from aspire.library.library import Library, write_skill
 from aspire.library.skill import Evidence, Skill, parse_skill
 from aspire_evosearch.results import Frozen, Learned
@@ -49,6 +49,10 @@ class RunFolder:
         self._start = _start(config, library)
 
     def __enter__(self) -> Self:
+        taken = [name for name in ("skills", "programs", "tasks", "summary.json") if (self._path / name).exists()]
+        if taken and not (self._path / "campaign.json").exists():
+            raise InputError(f"{self._path} already holds `{taken[0]}` and is no run's folder. Choose another --out.")
+        make_results_folder(self._path)
         with ExitStack() as stack:
             lock = stack.enter_context((self._path / ".lock").open("w"))
             try:
@@ -99,10 +103,6 @@ class RunFolder:
     def _claim(self) -> None:
         file = self._path / "campaign.json"
         if not file.exists():
-            if taken := [name for name in ("skills", "programs", "tasks") if (self._path / name).exists()]:
-                raise InputError(
-                    f"{self._path} already holds `{taken[0]}` and is no run's folder. Choose another --out."
-                )
             write_file(file, self._start.model_dump_json(indent=1))
         begun = _Start.model_validate_json(file.read_bytes())
         changed = [name for name, setting in self._start.config if setting != getattr(begun.config, name)]
