@@ -1,7 +1,5 @@
 """A simulator and a sandbox, kept warm on one task. The same class runs in-process and as a Ray actor."""
 
-import ctypes
-import gc
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,6 +14,7 @@ from aspire.episodes.runner import run_episode
 from aspire.evaluation.identity import environment
 from aspire.evaluation.tasks import benchmark_of
 from aspire.sandbox.process import ForkServer
+from aspire.scene.memory import release_freed_memory
 
 
 class Worker:
@@ -50,17 +49,11 @@ class Worker:
         if self._simulator is None or task != self._task:
             self._leave_task()
             self._simulator, self._task = benchmark_of(task).open(task), task
-            _release_memory()
+            release_freed_memory()
         return self._simulator
 
     def _leave_task(self) -> None:
         if self._simulator is not None:
             self._simulator.close()
             self._simulator = None
-            _release_memory()
-
-
-def _release_memory() -> None:
-    """A model is hundreds of megabytes in reference cycles, and glibc keeps freed memory unless it is asked."""
-    gc.collect()
-    ctypes.CDLL(None).malloc_trim(0)
+            release_freed_memory()

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from aspire.contracts.errors import EngineError
 from aspire.contracts.values import Floats
+from aspire.scene.memory import discard
 from aspire.scene.transforms import transform
 
 WIDTH, HEIGHT = 800, 512
@@ -61,7 +62,7 @@ def camera_in_world(data: mujoco.MjData, camera: str) -> Floats:
 
 
 class Renderer:
-    """Renders upright images of one model."""
+    """Renders upright images of one model. It takes the textures out of the model, so a model can have only one."""
 
     def __init__(self, model: mujoco.MjModel) -> None:
         self._model = model
@@ -79,9 +80,10 @@ class Renderer:
         """Returns the RGB image."""
         self._gl.make_current()
         if not self._has_textures:
-            for texture in range(self._model.ntex):
+            for texture, texels in enumerate(np.split(self._model.tex_data, self._model.tex_adr)[1:]):
                 mujoco.mjr_uploadTexture(self._model, self._context, texture)
                 mujoco.mjr_finish()  # Lets Mesa free its staging copy before it makes the next.
+                discard(texels)
             self._has_textures = True
         return self._draw(data, camera, depth=None)[::-1].copy()
 
