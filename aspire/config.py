@@ -73,6 +73,6 @@ def _overlay(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any
     for key, change in changes.items():
         if key not in settings:
             raise UnknownNameError.among("setting", key, settings)
-        nested = isinstance(settings[key], dict) and isinstance(change, dict)
-        merged[key] = _overlay(settings[key], change) if nested else change
+        nested = isinstance(settings[key], dict) and isinstance(change, dict | None)
+        merged[key] = _overlay(settings[key], change or {}) if nested else change
     return merged

@@ -5,13 +5,16 @@ import shutil
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
+from pydantic import BaseModel, ValidationError
 
-from aspire.contracts.errors import InputError
+from aspire.contracts.errors import InputError, explain
 
 MAX_FILE_BYTES = 1_000_000
+
+Stored = TypeVar("Stored", bound=BaseModel)
 
 
 def shipped(folder: str) -> Path:
@@ -30,6 +33,16 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path} is not UTF-8 text. Save it with the encoding UTF-8.") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def read_stored(path: Path, kind: type[Stored]) -> Stored:
+    """Reads one of our own JSON files."""
+    try:
+        return kind.model_validate_json(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text.") from None
+    except ValidationError as error:
+        raise InputError(f"{path} is damaged, or comes from a newer version: {explain(error)}.") from None
 
 
 def parse_mapping(text: str, origin: object) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from aspire.config import load_config
 from aspire.evaluation.evaluator import Evaluator, score, trials_for
 from aspire.evaluation.pools import default_workers
 from aspire.evaluation.tasks import benchmark_of, resolve_tasks
+from aspire.files import read_stored
 from aspire_evosearch.builtin.instruction import read_transfer
 from aspire_evosearch.campaign import learn
 from aspire_evosearch.results import Frozen
@@ -26,7 +27,7 @@ def main(draw):
         with Evaluator(folder, default_workers(), progress) as evaluator:
             for result in learned.tasks:
                 stored = folder.joinpath("tasks", *result.task.split(":"), "frozen.json")
-                first = Frozen.model_validate_json(stored.read_bytes()).first
+                first = read_stored(stored, Frozen).first
                 unseen = trials_for(first, result.task, benchmark_of(result.task).seeds["unseen"], config.conditions)
                 first_unseen = score(evaluator.run(unseen, result.task)).rate
                 rows.append(

@@ -12,7 +12,7 @@ def test_the_defaults_follow_the_paper(config):
 
 def test_a_file_overrides_the_defaults_and_options_override_the_file(tmp_path):
     file = tmp_path / "mine.yaml"
-    file.write_bytes("protocol: paper\r\n\r\nskills: none\r\nsearch:\r\n  rounds: 1\r\n".encode("utf-8-sig"))
+    file.write_bytes("protocol: paper\r\n\r\nskills: none\r\nlimits:\r\nsearch:\r\n  rounds: 1\r\n".encode("utf-8-sig"))
     config = load_config(file, skills="starter", protocol=None)
     assert (config.protocol, config.skills, config.search.rounds, config.search.parents) == ("paper", "starter", 1, 3)
 
@@ -23,6 +23,7 @@ def test_a_file_overrides_the_defaults_and_options_override_the_file(tmp_path):
         (b"search: {round: 1}", "Did you mean 'rounds'"),
         (b"search: {threshold: 80}", "search.threshold"),
         (b"verifier: {successes: 6}", "cannot exceed"),
+        (b"limits: {wall_s: 9999999999}", "limits.wall_s"),
         (b"- a list", "key: value"),
         (b"a: [", "not valid YAML"),
         (b"a: 2027-13-45", "not valid YAML"),

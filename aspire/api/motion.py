@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from aspire.api.planning import PoseLike, check_joints, interpolated, joints_for, straight_path
+from aspire.api.planning import PoseLike, check_joints, check_limits, interpolated, joints_for, straight_path
 from aspire.api.registry import Rig, require, tool
 from aspire.api.sensing import get_observation
 from aspire.contracts.errors import ErrorCode, ToolError
@@ -72,7 +72,7 @@ def _check_gripper(positions: Floats) -> Floats:
 
 
 def _check_trajectory(rig: Rig, trajectory: Trajectory) -> None:
-    waypoints = check_joints(rig, trajectory.arm, trajectory.joint_positions)
+    waypoints = check_limits(rig, trajectory.arm, trajectory.joint_positions)
     require("embodiment", trajectory.embodiment, [rig.robot.embodiment])
     if trajectory.joint_names != rig.robot.joint_names[trajectory.arm]:
         raise ToolError(f"joint_names must be {rig.robot.joint_names[trajectory.arm]}.")

@@ -49,14 +49,20 @@ def check_joints(rig: Rig, arm: str, joints: Floats) -> Floats:
     return joints
 
 
+def check_limits(rig: Rig, arm: str, joints: Floats) -> Floats:
+    """Returns joint positions, or rows of them, if the arm can take them."""
+    check_joints(rig, arm, joints)
+    lower, upper = rig.robot.joint_limits[arm].T
+    # With some slack, since a measured joint can rest just past its soft limit.
+    if (np.abs(joints - np.clip(joints, lower, upper)) > 0.05).any():
+        raise ToolError("A joint position lies outside the arm's limits. Angles are in radians.")
+    return joints
+
+
 def joints_for(rig: Rig, arm: str, goal: Pose | Floats, seed_joints: Floats) -> Floats:
     """Returns the joint positions of a goal, which for a pose are those nearest the seed."""
     if not isinstance(goal, Pose):
-        lower, upper = rig.robot.joint_limits[arm].T
-        # With some slack, since a measured joint can rest just past its soft limit.
-        if (np.abs(check_joints(rig, arm, goal) - np.clip(goal, lower, upper)) > 0.05).any():
-            raise ToolError(f"The joint positions {goal.round(3).tolist()} lie outside the arm's limits.")
-        return goal
+        return check_limits(rig, arm, goal)
     require("frame", goal.frame, [rig.robot.base_frame])
     where = goal.position.round(3).tolist()
     if np.abs(goal.position).max() > _MAX_LINE_M:

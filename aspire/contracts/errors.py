@@ -1,10 +1,14 @@
 """The exceptions of the engine, and the error codes that tools report."""
 
+import dataclasses
 import difflib
 from collections.abc import Iterable
 from enum import Enum
+from typing import Any, cast
 
 from pydantic import ValidationError
+
+from aspire.contracts.values import Value
 
 
 class AspireError(Exception):
@@ -74,8 +78,13 @@ class ToolError(AspireError, ValueError):
 
 def explain(error: ValidationError) -> str:
     """Says on one line which fields are wrong, and how."""
-    problems = [
-        f"{'.'.join(map(str, problem['loc']))}: {problem['msg'].removeprefix('Value error, ')}".removeprefix(": ")
-        for problem in error.errors()[:5]
-    ]
-    return "; ".join(problems)
+    kind = Value.types.get(error.title)
+    positional = [field.name for field in dataclasses.fields(cast(Any, kind))] if kind else []
+    problems = []
+    for problem in error.errors()[:5]:
+        # Pydantic names a positional argument by its index, and each arm of a union by its internals.
+        path = [str(part) for part in problem["loc"] if "[" not in str(part)]
+        if path and path[0].isdigit() and int(path[0]) < len(positional):
+            path[0] = positional[int(path[0])]
+        problems.append(f"{'.'.join(path)}: {problem['msg'].removeprefix('Value error, ')}".removeprefix(": "))
+    return "; ".join(dict.fromkeys(problems))

@@ -28,9 +28,9 @@ class Program(Model):
 class Limits(Model):
     """What one program may use in one episode."""
 
-    cpu_s: int = Field(ge=1)
-    wall_s: float = Field(gt=0)
-    memory_mb: int = Field(ge=64)
+    cpu_s: int = Field(ge=1, le=1_000_000)
+    wall_s: float = Field(gt=0, le=1_000_000)
+    memory_mb: int = Field(ge=64, le=1_000_000)
     output_characters: int = Field(ge=0)
     calls: int = Field(ge=1)
     calls_without_motion: int = Field(ge=1)

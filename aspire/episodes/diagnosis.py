@@ -26,7 +26,7 @@ _Finding = tuple[int, Failure, str]
 
 def diagnose(calls: Sequence[Call], ending: Ending) -> Diagnosis:
     """Explains an episode that did not solve its task."""
-    findings = [*_failed_calls(calls), *_lost_objects(calls)]
+    findings = [*_failed_calls(calls, ending), *_lost_objects(calls)]
     if findings:
         index, failure, detail = min(findings, key=lambda finding: finding[0])
         call = calls[index]
@@ -40,11 +40,13 @@ def diagnose(calls: Sequence[Call], ending: Ending) -> Diagnosis:
     return Diagnosis(failure=Failure.GOAL_MISSED, summary="No call went wrong, but the task is not solved.")
 
 
-def _failed_calls(calls: Sequence[Call]) -> Iterator[_Finding]:
+def _failed_calls(calls: Sequence[Call], ending: Ending) -> Iterator[_Finding]:
     for index, call in enumerate(calls):
-        was_motion = isinstance(call.result, dict) and "steps_executed" in call.result
-        # A query that failed did no harm if the program went on to move the robot all the same.
-        if call.error_code and (was_motion or call.ticks[1] == calls[-1].ticks[1]):
+        if not isinstance(call.result, dict):  # It raised, and the program may have caught that.
+            mattered = call is calls[-1] and ending.reason is TerminationReason.INVALID_VALUE
+        else:  # A query that failed did no harm if the program went on to move the robot all the same.
+            mattered = "steps_executed" in call.result or call.ticks[1] == calls[-1].ticks[1]
+        if call.error_code and mattered:
             yield index, _FAILURES.get(call.error_code, Failure.PROGRAM_ERROR), call.error or ""
 
 

@@ -24,6 +24,7 @@ class Call(Model):
     Attributes:
         line: The line of the program that made it, directly or through skills.
         skills: The skills that it was made in, outermost first.
+        result: None if the call raised.
         ticks: The ticks used before it and after it.
         gripper_positions: The openings after it, if it moved the robot.
     """

@@ -8,8 +8,8 @@ from aspire.contracts.trials import Trial
 from aspire.episodes.diagnosis import diagnose
 from aspire.episodes.record import Outcome, Record, RunInfo, assemble, line_of
 from aspire.episodes.trace import Tracer
-from aspire.sandbox.ending import TerminationReason
-from aspire.sandbox.host import Tools, run_program
+from aspire.sandbox.ending import PROGRAM_FILE, TerminationReason
+from aspire.sandbox.host import Ending, Tools, run_program
 from aspire.sandbox.process import ForkServer
 
 
@@ -32,7 +32,7 @@ def run_episode(rig: Rig, server: ForkServer, trial: Trial, environment: dict[st
         task_success=solved,
         program_ok=program_ok,
         termination_reason=TerminationReason.TICK_LIMIT if ran_out else ending.reason,
-        error=ending.message or None,
+        error=_error(ending),
         line=line_of(ending.stack),
         ticks=adapter.ticks,
         result=ending.result,
@@ -49,3 +49,8 @@ def run_episode(rig: Rig, server: ForkServer, trial: Trial, environment: dict[st
     )
     trace_files = tracer.arrays | {"output.txt": ending.output.encode()}
     return assemble(info, trial.program, outcome, tracer.calls, trace_files, adapter.recording())
+
+
+def _error(ending: Ending) -> str | None:
+    file, line = ending.stack[-1] if ending.stack else (PROGRAM_FILE, 0)
+    return ending.message + ("" if file == PROGRAM_FILE else f" ({file}, line {line})") or None

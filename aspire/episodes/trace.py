@@ -18,7 +18,7 @@ from aspire.contracts.values import fields_of
 from aspire.episodes.record import Call, line_of, skills_in
 from aspire.sandbox.ending import ProgramStoppedError, Stack, TerminationReason
 from aspire.sandbox.host import BadCallError
-from aspire.sandbox.plain import plain
+from aspire.sandbox.plain import plain, shape_of
 
 _INLINE_NUMBERS = 32
 # Larger arrays are clouds and images, which the recorded states can give again.
@@ -48,7 +48,7 @@ class Tracer:
         try:
             answer = TOOLS[name](self._rig, arguments)
         except ToolError as error:
-            self._note(name, arguments, Result.failure(ApiError(error.code, str(error))), stack, first_tick, started)
+            self._note(name, arguments, ApiError(error.code, str(error)), stack, first_tick, started)
             raise
         except PhysicsDivergedError as error:
             raise ProgramStoppedError(TerminationReason.PHYSICS_DIVERGED, str(error)) from None
@@ -72,9 +72,11 @@ class Tracer:
         moved = adapter.ticks > first_tick
         if moved:
             self._calls_without_motion = 0
-        error = answer.error if isinstance(answer, Result) else None
-        if isinstance(answer, Result):
-            answer = {key: content for key, content in fields_of(answer).items() if key not in _UNTRACED}
+        error = None
+        if isinstance(answer, ApiError):
+            error, answer = answer, None
+        elif isinstance(answer, Result):
+            error, answer = answer.error, {k: v for k, v in fields_of(answer).items() if k not in _UNTRACED}
         self.calls.append(
             Call(
                 tool=name,
@@ -97,11 +99,10 @@ class Tracer:
     def _array(self, array: NDArray[Any]) -> object:
         if array.size <= _INLINE_NUMBERS:
             return array.tolist()
-        described = {"shape": array.shape, "dtype": array.dtype.name}
         if array.nbytes > _STORED_BYTES:
-            return described
+            return shape_of(array)
         stored = io.BytesIO()
         np.save(stored, array)
         file = f"arrays/{hashlib.sha256(stored.getbuffer()).hexdigest()[:20]}.npy"
         self.arrays[file] = stored.getvalue()
-        return described | {"file": file}
+        return shape_of(array) | {"file": file}

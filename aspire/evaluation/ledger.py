@@ -29,7 +29,10 @@ class Ledger:
     def __init__(self, path: Path) -> None:
         # The default rollback journal, because write-ahead logging is unsafe on NFS.
         self._database = sqlite3.connect(path, timeout=60, isolation_level=None)
-        (version,) = self._database.execute("PRAGMA user_version").fetchone()
+        try:
+            (version,) = self._database.execute("PRAGMA user_version").fetchone()
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"Cannot read {path}: {error}.") from None
         if version > FORMAT_VERSION:
             raise InputError(f"{path} was written by a newer version of aspire (format {version}). Please upgrade.")
         if not version:

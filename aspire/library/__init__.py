@@ -1,1 +1,1 @@
-"""Markdown skills: parsing, searching and linking them into programs."""
+"""Markdown skills: parsing them, and linking them into programs."""

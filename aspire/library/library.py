@@ -1,16 +1,14 @@
-"""A set of skills: loading, saving, searching, and linking them into programs."""
+"""A set of skills: loading, saving, and linking them into programs."""
 
 import ast
-import re
+import os
 from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-from pydantic import ValidationError
-
-from aspire.contracts.errors import InputError, UnknownNameError, explain
+from aspire.contracts.errors import InputError, UnknownNameError
 from aspire.contracts.trials import Program
-from aspire.files import read_text, shipped, write_file
+from aspire.files import read_stored, read_text, shipped, write_file
 from aspire.library.skill import Evidence, Skill, parse_skill
 from aspire.sandbox.check import parse
 from aspire.sandbox.ending import ProgramStoppedError
@@ -38,11 +36,14 @@ class Library:
         """Returns a library with these skills too, in place of any of the same name."""
         return Library([*self, *skills])
 
-    def search(self, query: str) -> list[Skill]:
-        """Returns the skills whose name or description shares a word with the query, most shared first."""
-        wanted = _words(query)
-        shared = {skill.name: len(wanted & _words(f"{skill.name} {skill.description}")) for skill in self}
-        return sorted((skill for skill in self if shared[skill.name]), key=lambda skill: -shared[skill.name])
+    def lineage(self, skill: Skill) -> list[Skill]:
+        """Returns a skill, the one that it refines, and so on."""
+        skills = [skill]
+        while refined := skills[-1].metadata.get("refines"):
+            if self[refined] in skills:
+                raise InputError(f"The skill {refined!r} refines itself.")
+            skills.append(self[refined])
+        return skills
 
     def link(self, source: str) -> Program:
         """Returns a program with the code of the skills that it imports, and of those that they import."""
@@ -52,6 +53,8 @@ class Library:
         while pending:
             name = pending.pop()
             if name not in code:
+                if name in self and not self[name].code:
+                    raise InputError(f"The skill {name!r} has no code: a block that begins with a ```python line.")
                 raise UnknownNameError.among("skill", name, code)
             if name not in needs:
                 needs[name] = _imported_skills(code[name])
@@ -66,22 +69,26 @@ def open_library(choice: str) -> Library:
     """Returns the library `none`, the library `starter`, or the one in a folder."""
     if choice == "none":
         return Library()
-    folder = shipped("skills") if choice == "starter" else Path(choice).expanduser()
+    folder = shipped("skills") if choice == "starter" else Path(os.path.expanduser(choice))  # noqa: PTH111
     if not folder.is_dir():
         raise UnknownNameError.among("skill library", choice, ["none", "starter", "the path of a folder"])
     files = sorted(file for file in folder.glob("[!.]*/*") if file.name.lower() == "skill.md")
     if not files:
         raise InputError(f"{folder} holds no NAME/SKILL.md. For an empty library, choose `none`.")
-    return Library(map(read_skill, files))
+    library = Library(map(read_skill, files))
+    for skill, file in zip(library, files, strict=True):
+        try:
+            library.link(skill.code or "")
+            library.lineage(skill)
+        except InputError as error:
+            raise InputError(f"{file}: {error}") from None
+    return library
 
 
 def read_skill(file: Path) -> Skill:
     """Reads a SKILL.md, with the evidence beside it if there is any."""
     stored = file.with_name("evidence.json")
-    try:
-        evidence = Evidence.model_validate_json(read_text(stored)) if stored.exists() else Evidence()
-    except ValidationError as error:
-        raise InputError(f"{stored}: {explain(error)}.") from None
+    evidence = read_stored(stored, Evidence) if stored.exists() else Evidence()
     skill = parse_skill(read_text(file), file, evidence)
     if skill.name != file.parent.name:
         raise InputError(f"{file}: the skill is named {skill.name!r}, so its folder must be too.")
@@ -93,10 +100,6 @@ def write_skill(folder: Path, skill: Skill) -> None:
     write_file(folder / skill.name / "evidence.json", skill.evidence.model_dump_json(indent=1))
     if not (file := folder / skill.name / "SKILL.md").exists():
         write_file(file, skill.text)
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"[a-z]{3,}", text.lower())) - {"and", "the", "when", "use"}
 
 
 def _imported_skills(source: str) -> list[str]:

@@ -17,7 +17,7 @@ from aspire.sandbox.ending import ProgramStoppedError
 TOPICS = ("localize", "grasp", "transport", "manipulation")
 
 _DOCUMENT = re.compile(r"\s*---[ \t]*\n(.*?\n)---[ \t]*(?:\n|$)(.*)", re.DOTALL)
-_CODE_BLOCK = re.compile(r"^```(?i:python|py)[ \t]*\n(.*?)(^```|\Z)", re.DOTALL | re.MULTILINE)
+_CODE_BLOCK = re.compile(r"^```(?i:python3?|py)[ \t]*\n(.*?)(^```|\Z)", re.DOTALL | re.MULTILINE)
 
 
 class FrontMatter(Model):
@@ -66,6 +66,11 @@ class Tunable(NamedTuple):
     low: float
     high: float
 
+    def nearest(self, value: float) -> float:
+        """Returns the closest allowed value. A parameter marked with three whole numbers stays whole."""
+        bounded = min(max(value, self.low), self.high)
+        return round(bounded) if all(isinstance(number, int) for number in self) else round(bounded, 5)
+
 
 @dataclass(frozen=True)
 class Skill:
@@ -87,6 +92,11 @@ class Skill:
     def definition(self) -> ast.FunctionDef | None:
         functions = (node for node in ast.parse(self.code or "").body if isinstance(node, ast.FunctionDef))
         return next((node for node in functions if node.name == self.function), None)
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        signature = self.definition.args if self.definition else None
+        return [parameter.arg for parameter in (*signature.args, *signature.kwonlyargs)] if signature else []
 
     @cached_property
     def tunables(self) -> dict[str, Tunable]:

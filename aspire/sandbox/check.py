@@ -43,6 +43,7 @@ def _problems(tree: ast.Module) -> Iterator[tuple[int, TerminationReason, str]]:
     rejected = TerminationReason.REJECTED
     own_names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     own_names |= {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
+    own_names |= {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
     for node in ast.walk(tree):
         line = getattr(node, "lineno", 1)
         match node:
@@ -60,6 +61,8 @@ def _problems(tree: ast.Module) -> Iterator[tuple[int, TerminationReason, str]]:
             case ast.ImportFrom(module=module, level=0, names=names) if module in _MODULES:
                 if any(alias.name.startswith("_") for alias in names):
                     yield line, rejected, "Private names cannot be imported."
+                elif module == "numpy" and names[0].name == "*":
+                    yield line, rejected, "`*` would load all of numpy, and its build tools. Use `import numpy as np`."
             case ast.Import() | ast.ImportFrom():
                 message = f"`{ast.unparse(node)}` is not allowed. Import math, numpy, or `from skills import NAME`."
                 yield line, rejected, message

@@ -34,6 +34,7 @@ _SYSTEM_CALLS = (
 _PRELOADED = (
     *("numpy.linalg", "numpy.random", "numpy.fft", "numpy.ma", "numpy.polynomial", "numpy.rec", "numpy.char"),
     *("numpy.strings", "numpy.lib.stride_tricks", "gzip", "bz2", "lzma", "zipfile", "shutil", "urllib.parse"),
+    "unicodedata",  # The compiler needs it for names that are not ASCII.
 )
 
 
@@ -77,6 +78,8 @@ def _child(limits: Limits, channel: int, crash_report: int) -> NoReturn:
         else:
             connection.sendall(b".")
             Guest(connection).run()
+    except BaseException as error:  # noqa: BLE001  (Silence would look like a kill from outside.)
+        os.write(crash_report, f"The program could not be ended in order: {type(error).__name__}".encode())
     finally:
         os._exit(0)
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from types import FrameType, SimpleNamespace
 from typing import Any
 
+from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from aspire.contracts.errors import ErrorCode, ToolError, explain
@@ -18,15 +19,16 @@ from aspire.contracts.results import ExecutionStatus
 from aspire.contracts.values import Deferred
 from aspire.sandbox.channel import Channel, MessageError
 from aspire.sandbox.ending import PROGRAM_FILE, Stack, TerminationReason, is_program_file, skill_file
-from aspire.sandbox.plain import plain
+from aspire.sandbox.plain import plain, shape_of
 
+_LISTED_NUMBERS = 2000
 _PRINTED_CHUNK = 100_000
 _TYPES = (Pose, PointCloud, Trajectory, ExecutionStatus, ErrorCode)
 # `open` is for numpy, which looks for it here. The kernel refuses it, and so the program learns the true cause.
 _BUILTINS = """
     abs all any bin bool bytes callable chr complex dict divmod enumerate filter float format frozenset getattr
-    hasattr hash hex int isinstance issubclass iter len list map max min next oct open ord pow print range repr reversed
-    round set slice sorted str sum tuple type zip
+    hasattr hash hex int isinstance issubclass iter len list map max min next object oct open ord pow print range
+    repr reversed round set slice sorted str sum tuple type zip
 """.split()  # noqa: SIM905
 
 
@@ -38,6 +40,10 @@ def tune(value: float, low: float, high: float) -> float:
 @dataclass(frozen=True)
 class _Remote(Deferred[Any]):
     handle: int
+
+
+def _listed(array: NDArray[Any]) -> object:
+    return array.tolist() if array.size <= _LISTED_NUMBERS else shape_of(array)
 
 
 def _program_stack(frames: Iterable[tuple[FrameType, int]]) -> Stack:
@@ -68,7 +74,7 @@ class Guest:
             ending = _describe(error, scope)
         reason, message, stack = ending
         try:
-            self._channel.send(["end", stack, reason, message, plain(scope.get("result"))])
+            self._channel.send(["end", stack, reason, message, plain(scope.get("result"), _listed)])
         except (MessageError, MemoryError):
             self._channel.send(["end", stack, TerminationReason.OUTPUT_LIMIT, "`result` is too large.", None])
 
@@ -82,6 +88,8 @@ class Guest:
             "__name__": "__main__",
             "__builtins__": {name: getattr(builtins, name) for name in _BUILTINS} | exceptions | {"__import__": load},
             "tune": tune,
+            "exit": sys.exit,
+            "quit": sys.exit,
             **{kind.__name__: kind for kind in _TYPES},
             **{name: self._stub(name) for name in tools},
         }
@@ -119,6 +127,10 @@ def _describe(error: BaseException, scope: dict[str, Any]) -> tuple[TerminationR
         scope.clear()  # Frees enough to say so.
         traceback.clear_frames(error.__traceback__)
     stack = _program_stack(traceback.walk_tb(error.__traceback__))
+    try:
+        text = str(error)
+    except (ValueError, RecursionError):
+        text = "its value is too large to show"
     match error:
         case SystemExit(code=None | 0):
             return TerminationReason.COMPLETED, "", []
@@ -127,7 +139,7 @@ def _describe(error: BaseException, scope: dict[str, Any]) -> tuple[TerminationR
         case ValidationError():
             return TerminationReason.INVALID_VALUE, f"{error.title}: {explain(error)}", stack
         case ToolError():
-            return TerminationReason.INVALID_VALUE, str(error), stack
-        case OSError():
-            return TerminationReason.FORBIDDEN, f"A program cannot reach files or the network ({error}).", stack
-    return TerminationReason.EXCEPTION, f"{type(error).__name__}: {error}", stack
+            return TerminationReason.INVALID_VALUE, text, stack
+        case PermissionError() | FileNotFoundError():
+            return TerminationReason.FORBIDDEN, f"A program cannot reach files or the network ({text}).", stack
+    return TerminationReason.EXCEPTION, f"{type(error).__name__}: {text}", stack

@@ -44,3 +44,8 @@ def plain(item: object, array: Callable[[NDArray[Any]], object] = np.ndarray.tol
         case list() | tuple() | range() | set() | frozenset():
             return [plain(element, array, depth + 1) for element in item]
     return f"<{type(item).__name__}>"
+
+
+def shape_of(array: NDArray[Any]) -> dict[str, object]:
+    """Stands in for an array that is too large to list."""
+    return {"shape": array.shape, "dtype": array.dtype.name}

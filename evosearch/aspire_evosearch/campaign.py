@@ -82,7 +82,11 @@ def _learn_task(bench: Bench, folder: RunFolder) -> tuple[TaskResult, Library]:
         promoted=[skill.name for skill in promoted],
         picture=_draw_repair(bench, folder, first, dev),
     )
-    return result, _with_usage(bench.library, bench.task, dev).plus(promoted)
+    library = _with_usage(bench.library, bench.task, dev)
+    for skill in library:
+        if skill.evidence.status != bench.library[skill.name].evidence.status:
+            bench.say(f"{skill.evidence.status}: {skill.name}")
+    return result, library.plus(promoted)
 
 
 def _freeze(bench: Bench, folder: RunFolder) -> Frozen:

@@ -11,18 +11,17 @@ from aspire.config import Config
 from aspire.contracts.errors import AspireError, InputError
 from aspire.contracts.trials import Model
 from aspire.evaluation.programs import program_file
-from aspire.files import make_results_folder, write_file
+from aspire.files import make_results_folder, read_stored, write_file
 from aspire.library.library import Library, write_skill
 from aspire.library.skill import Evidence, Skill, parse_skill
 from aspire_evosearch.results import Frozen, Learned
 
 
 class _Start(Model):
-    """What a run began with. `library` is a hash of the skills' text."""
+    """What a run began with. In it, `skills` is a hash of the library's text, and not the path that led there."""
 
     format_version: Literal[1] = 1
     config: Config
-    library: str
 
 
 class _Promoted(Model):
@@ -33,7 +32,8 @@ class _Promoted(Model):
 
 
 def _start(config: Config, library: Library) -> _Start:
-    return _Start(config=config, library=hashlib.sha256("\0".join(s.text for s in library).encode()).hexdigest())
+    content = hashlib.sha256("\0".join(skill.text for skill in library).encode()).hexdigest()
+    return _Start(config=config.model_copy(update={"skills": content}))
 
 
 def default_folder(config: Config, library: Library) -> Path:
@@ -68,7 +68,7 @@ class RunFolder:
 
     def read_frozen(self, task: str) -> Frozen | None:
         file = self._task_file(task, "frozen.json")
-        return Frozen.model_validate_json(file.read_bytes()) if file.exists() else None
+        return read_stored(file, Frozen) if file.exists() else None
 
     def write_frozen(self, task: str, frozen: Frozen) -> None:
         write_file(program_file(self._path / "programs", task), frozen.program.source)
@@ -79,7 +79,7 @@ class RunFolder:
         file = self._task_file(task, "promoted.json")
         if not file.exists():
             return None
-        stored = _Promoted.model_validate_json(file.read_bytes())
+        stored = read_stored(file, _Promoted)
         return [parse_skill(text, file, evidence) for text, evidence in stored.skills]
 
     def write_promoted(self, task: str, skills: Sequence[Skill]) -> None:
@@ -104,8 +104,7 @@ class RunFolder:
         file = self._path / "campaign.json"
         if not file.exists():
             write_file(file, self._start.model_dump_json(indent=1))
-        begun = _Start.model_validate_json(file.read_bytes())
+        begun = read_stored(file, _Start)
         changed = [name for name, setting in self._start.config if setting != getattr(begun.config, name)]
-        if changed or begun.library != self._start.library:
-            what = ", ".join(changed) or "the text of its skills"
-            raise InputError(f"{self._path} holds a run that differs in: {what}. Choose another --out.")
+        if changed:
+            raise InputError(f"{self._path} holds a run that differs in: {', '.join(changed)}. Choose another --out.")

@@ -76,6 +76,7 @@ def test_move_linear_into_the_table_ends_early(result_of, stop_on_contact, ok):
         ("close_gripper(arm='secondary')", "invalid_request"),
         ("set_gripper(0.5)", "unsupported"),
         ("set_gripper(2)", "invalid_request"),
+        ("execute_trajectory(trajectory(joint_positions=[np.degrees(home)]))", "invalid_request"),
         ("execute_trajectory(trajectory(dt_s=0.1))", "invalid_request"),
         ("execute_trajectory(trajectory(embodiment='piper'))", "invalid_request"),
         ("execute_trajectory(trajectory(gripper_positions=[1]))", "invalid_request"),

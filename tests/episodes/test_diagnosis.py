@@ -11,7 +11,7 @@ CASES = {
     "stalled": (HEADER + "move_linear(at(0, 0, -0.45))", 2),
     "closed_on_nothing": (HEADER + "close_gripper()\nmove_linear(at(0, 0, 0.05))", 2),
     "out_of_ticks": (HEADER + "for side in [1, 0] * 9: move_linear(at(0, 0.2 * side, 0))", 2),
-    "program_error": (HEADER + "1 / 0", 2),
+    "program_error": (HEADER + "try: estimate_ticks(at(2, 0, 0))\nexcept ValueError: pass\n1 / 0", 4),
     "goal_missed": (HEADER + "localize_object('banana')\nmove_linear(at(0, 0, 0.05))", None),
 }
 

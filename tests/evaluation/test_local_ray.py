@@ -1,6 +1,7 @@
 """Watches every socket call of a real Ray, inside a network namespace from which nothing can leave."""
 
 import ipaddress
+import os
 import re
 import subprocess
 import sys
@@ -17,7 +18,7 @@ ip link set nowhere up
 ip route add default via 192.0.2.1
 exec "$@"
 """
-UNSHARE = ["unshare", "--net", "--map-root-user"]
+UNSHARE = ["unshare", "--net", *(["--map-root-user"] if os.geteuid() else [])]
 STRACE = ["strace", "--follow-forks", "--seccomp-bpf", "--trace=connect,bind,sendto,sendmsg,sendmmsg"]
 SCRIPT = """
 import subprocess, time

@@ -3,11 +3,13 @@ import random
 import pytest
 
 from aspire.agents.jobs import Version
+from aspire.contracts.errors import InputError
 from aspire.episodes.record import Diagnosis, Failure, Outcome
 from aspire.library.skill import Evidence, parse_skill
 from aspire_evosearch.builtin.instruction import Reference, Transfer, read_transfer
 from aspire_evosearch.builtin.mutations import propose
 from aspire_evosearch.builtin.plan import read_plan
+from aspire_evosearch.builtin.repair_table import listed_repairs
 from aspire_evosearch.builtin.repairs import repairs
 from aspire_evosearch.builtin.rules import write_rules
 from aspire_evosearch.builtin.situation import Situation
@@ -104,3 +106,34 @@ def test_a_rule_serves_its_kind_of_object_only_and_a_revision_replaces_it(situat
         situation = Situation(TRANSFER, library, situation.item_traits)
         assert (situation.choose("grasp").skill.name, situation.choose("grasp").settings["depth"]) == (expected, depth)
     assert Situation(TRANSFER, library, ("wide", "flat")).choose("grasp").skill.name == "grasp-by-rim"
+
+
+def soft_down(changes):
+    text = f"""---
+name: soft-down
+description: Sets down softly.
+metadata: {{step: place, refines: set-down, suits: Wide}}
+---
+| Stalled | `{changes}` | why |
+```python
+from skills import set_down
+def soft_down(held, target, go=tune(0.0, -1, 1)):
+    set_down(held, target, gap=go)
+```"""
+    return parse_skill(text, "test", Evidence())
+
+
+def test_a_users_refinement_gets_only_repairs_that_fit_and_a_rule_that_calls_it(library):
+    soft = soft_down("go = -2e-2")
+    situation = Situation(TRANSFER, library.plus([soft]), ("wide",))
+    assert listed_repairs(soft, situation.library, Failure.STALLED) == [{"go": -0.02}]
+    plan = situation.first_plan()
+    frozen = Version(situation.program({**plan, "place": plan["place"].changed({"go": -0.02})}), "", [])
+    (rule,) = write_rules(situation, failing(situation.program(plan), Failure.STALLED, None), frozen)
+    assert "return soft_down(held, target, go=go)" in rule
+
+
+@pytest.mark.parametrize(("changes", "message"), [("og=1", "Unknown parameter 'og'"), ("go=2 cm", "no number")])
+def test_a_mistake_in_a_repair_table_is_named(library, changes, message):
+    with pytest.raises(InputError, match=f"soft-down.*{message}"):
+        listed_repairs(soft_down(changes), library, Failure.STALLED)

@@ -1,6 +1,7 @@
 """The loop on the real simulator. The demonstration itself is in test_demonstration.py."""
 
 import shutil
+import sqlite3
 
 import pytest
 
@@ -8,6 +9,7 @@ from aspire.config import load_config
 from aspire.contracts.errors import AspireError, InputError
 from aspire.evaluation import identity
 from aspire.evaluation.progress import Progress
+from aspire.files import shipped
 from aspire.library.library import open_library
 from aspire.library.skill import Evidence, parse_skill
 from aspire_envs.libero.benchmark import LiberoBenchmark
@@ -80,9 +82,17 @@ def test_jobs_get_development_seeds_only_and_the_verifier_no_program(finished):
     assert [(job.versions, job.tried) for job in jobs if job.role == "verifier"] == [((), ())]
 
 
+def test_the_ledger_shows_each_jobs_budget_and_one_held_out_evaluation(finished):
+    ledger = sqlite3.connect(finished[0].folder / "ledger.sqlite")
+    spent = ledger.execute("SELECT role, budget, programs FROM jobs WHERE programs ORDER BY role").fetchall()
+    assert spent == [("actor", 8, 4), ("verifier", 2, 1)]
+    assert ledger.execute("SELECT task FROM heldout").fetchall() == [(PLATE_ON_CABINET,)]
+
+
 def test_running_again_resumes_without_an_episode(finished, settings):
     log = Log()
-    assert learn(settings, finished[0].folder, progress=log) == finished[0]
+    same_library = settings.model_copy(update={"skills": f"{shipped('skills')}/"})
+    assert learn(same_library, finished[0].folder, progress=log) == finished[0]
     assert log.episodes == 0
 
 

@@ -90,9 +90,27 @@ def test_skills_that_import_each_other_are_refused():
         Library([looping]).link("from skills import wave_hand")
 
 
-def test_search_ranks_by_shared_words(library):
-    assert library.search("grasp a wide bowl by its rim")[0].name == "grasp-by-rim"
-    assert library.search("xylophone") == []
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("def ", "from skills import gone\ndef ", "Unknown skill 'gone'"),
+        ("  topic", "  refines: gone\n  topic", "Unknown skill 'gone'"),
+        ("  topic", "  refines: wave-hand\n  topic", "refines itself"),
+    ],
+)
+def test_a_library_with_a_loose_end_is_refused_when_opened(tmp_path, old, new, message):
+    write_skill(tmp_path, skill(TEXT.replace(old, new)))
+    with pytest.raises(InputError, match=f"wave-hand/SKILL.md.*{message}"):
+        open_library(str(tmp_path))
+
+
+def test_importing_a_skill_without_code_says_so():
+    with pytest.raises(InputError, match="has no code"):
+        Library([skill(TEXT.replace("```", "~~~"))]).link("from skills import wave_hand")
+
+
+def test_whole_numbers_stay_whole():
+    assert [Tunable(2, 1, 5).nearest(3.4), Tunable(2.0, 1, 5).nearest(3.4), Tunable(2, 1, 5).nearest(9)] == [3, 3.4, 5]
 
 
 def test_a_written_library_reads_back_the_same(tmp_path, library):

@@ -22,7 +22,12 @@ CASES = {
     "caught printing": ("while True:\n try: print('spam' * 9)\n except: pass", "output_limit", 2, "printed"),
     "one huge print": ("x = 0\nprint('x' * 10**8)", "output_limit", 2, "printed"),
     "huge result": ("result = [0] * 10**6", "output_limit", None, "result"),
-    "NaN pose": ("x = float('nan')\nPose([x, 0, 0], [0, 1, 0, 0], 'robot_base')", "invalid_value", 2, "finite"),
+    "NaN pose": (
+        "x = float('nan')\nPose([x, 0, 0], [0, 1, 0, 0], 'robot_base')",
+        "invalid_value",
+        2,
+        "position: every",
+    ),
     "NaN joints": ("x = float('nan')\nmove_to_joints([x] * 7)", "invalid_value", 2, "finite"),
     "open": ("x = 1\nopen('notes.txt')", "forbidden", 2, "open"),
     "numpy read": ("import numpy as np\nnp.fromfile('notes.txt')", "forbidden", 2, "not permitted"),
@@ -31,9 +36,12 @@ CASES = {
     "class": ("x = 1\nclass A: pass", "rejected", 2, "Classes"),
     "private": ("x = 1\nx.__class__", "rejected", 2, "private"),
     "exception": ("def f():\n    return 1 / 0\nf()", "exception", 2, "ZeroDivisionError"),
+    "unprintable exception": ("x = {}\nx[2**20000]", "exception", 2, "KeyError"),
+    "own timeout": ("x = 1\nraise TimeoutError('slow')", "exception", 2, "TimeoutError: slow"),
+    "all of numpy": ("x = 1\nfrom numpy import *", "rejected", 2, "import numpy as np"),
     "wrong argument": ("x = 1\ngo_home(speed=2)", "exception", 2, "unexpected keyword argument 'speed'"),
     "function as argument": ("x = 1\nlocalize_object(len)", "exception", 2, "cannot be passed"),
-    "in a skill": ("from skills import measure_shape\nmeasure_shape(None)", "exception", 2, "TypeError"),
+    "in a skill": ("from skills import measure_shape\nmeasure_shape(None)", "exception", 2, "measure_shape.py, line"),
 }
 
 
@@ -111,3 +119,8 @@ print("done \\ud800")
         **{"3": [0, 1], "n": 0.5, "$": "?", "status": "success", "text": "ExecutionStatus.TIMEOUT", "nan": None},
     }
     assert record.files["trace/output.txt"] == b"done ?\n"
+
+
+def test_greek_names_an_early_exit_and_a_whole_cloud_as_result_are_fine(result_of):
+    found = result_of("θ = localize_object('cabinet')\ndef open(x): return x\nresult = open(θ)\nexit()\nresult = 0")
+    assert found["point_cloud"]["points"] == {"shape": [found["geometry"]["point_count"], 3], "dtype": "float64"}

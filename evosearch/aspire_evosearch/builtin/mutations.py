@@ -40,11 +40,11 @@ def _bolder(plan: Plan, repaired: Plan) -> Plan:
     """A repair may point the right way and stop short, so this takes its settings most of the way to their bounds."""
     bolder = dict(repaired)
     for step, choice in repaired.items():
-        for name, (_, low, high) in choice.skill.tunables.items():
+        for name, tunable in choice.skill.tunables.items():
             value = choice.settings[name]
             if choice.skill is plan[step].skill and value != plan[step].settings[name]:
-                bound = high if value > plan[step].settings[name] else low
-                bolder[step] = bolder[step].changed({name: round(value + _BOLDNESS * (bound - value), 5)})
+                bound = tunable.high if value > plan[step].settings[name] else tunable.low
+                bolder[step] = bolder[step].changed({name: tunable.nearest(value + _BOLDNESS * (bound - value))})
     return bolder
 
 
@@ -60,6 +60,6 @@ def _mutant(parents: Sequence[Plan], steps: Sequence[str], rng: random.Random) -
     for name in rng.sample(list(choice.skill.tunables), min(rng.randint(1, 2), len(choice.skill.tunables))):
         _, low, high = choice.skill.tunables[name]
         grid = (high - low) / _GRID_STEPS or 1
-        moved = min(max(rng.gauss(choice.settings[name], _SPREAD * (high - low)), low), high)
-        changes[name] = round(low + round((moved - low) / grid) * grid, 5)
+        moved = rng.gauss(choice.settings[name], _SPREAD * (high - low))
+        changes[name] = choice.skill.tunables[name].nearest(low + round((moved - low) / grid) * grid)
     return {**parent, step: choice.changed(changes)}

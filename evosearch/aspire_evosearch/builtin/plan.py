@@ -4,6 +4,7 @@ import ast
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import starmap
 
 from aspire.library.library import Library
 from aspire.library.skill import Skill, read_tune
@@ -35,17 +36,16 @@ class Choice:
         merged = sorted({**self.arguments, **changes}.items())
         return Choice(self.skill, {k: v for k, v in merged if k not in tunables or v != tunables[k].default})
 
+    def keyword(self, name: str, value: float) -> str:
+        """Writes one argument, marked as tunable if its parameter is."""
+        tunable = self.skill.tunables.get(name)
+        return f"{name}=tune({value}, {tunable.low}, {tunable.high})" if tunable else f"{name}={value}"
+
     def call(self, inputs: str) -> str:
-        written = [inputs]
-        for name, value in self.arguments.items():
-            tunable = self.skill.tunables.get(name)
-            written.append(
-                f"{name}=tune({value:g}, {tunable.low:g}, {tunable.high:g})" if tunable else f"{name}={value:g}"
-            )
-        return f"{self.skill.function}({', '.join(written)})"
+        return f"{self.skill.function}({', '.join([inputs, *starmap(self.keyword, self.arguments.items())])})"
 
     def __str__(self) -> str:
-        return " ".join([self.skill.name, *(f"{name}={value:g}" for name, value in self.arguments.items())])
+        return " ".join([self.skill.name, *(f"{name}={value}" for name, value in self.arguments.items())])
 
 
 Plan = Mapping[str, Choice]

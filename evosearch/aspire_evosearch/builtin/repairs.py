@@ -1,7 +1,6 @@
 """The fix loop: takes the commonest failure, and tries the repairs that the skills list for it."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
@@ -9,26 +8,11 @@ from itertools import zip_longest
 from aspire.agents.jobs import Version
 from aspire.agents.toolbox import Toolbox
 from aspire.episodes.record import Failure, Outcome
-from aspire.library.library import Library
-from aspire.library.skill import Skill
 from aspire_evosearch.builtin.plan import Choice, Plan, describe_change, read_plan
+from aspire_evosearch.builtin.repair_table import listed_repairs
 from aspire_evosearch.builtin.situation import Situation
 
-# A row of a skill's table of repairs: | stalled, dropped | `depth=0.01, turn=90` | why |
-_ROW = re.compile(r"^\|([^|\n]*)\|\s*`([^`|\n]*)`", re.MULTILINE)
-_SETTING = re.compile(r"(\w+) *= *(-?\d*\.?\d+)")
 _TRIAL_SEEDS = 3
-
-
-def listed_repairs(skill: Skill, library: Library, failure: Failure) -> list[dict[str, float]]:
-    """Returns the changes that a skill, or the one that it refines, recommends against a failure."""
-    refined = skill.metadata.get("refines", "")
-    text = skill.text + (library[refined].text if refined in library else "")
-    return [
-        {name: float(value) for name, value in _SETTING.findall(settings)}
-        for failures, settings in _ROW.findall(text)
-        if failure in re.findall(r"\w+", failures.lower())
-    ]
 
 
 def suspects(plan: Plan, failed: Sequence[Outcome]) -> list[str]:

@@ -1,5 +1,6 @@
 """Writes what the search found as skills: for this kind of object and this failure, these settings."""
 
+import json
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -23,19 +24,13 @@ def write_rules(situation: Situation, first: Version, frozen: Version) -> Iterat
 
 def _write_rule(situation: Situation, step: str, choice: Choice, first: Version, frozen: Version) -> str:
     library, traits, inputs = situation.library, situation.traits(step), STEP_INPUTS[step]
-    base = library[choice.skill.metadata.get("refines", choice.skill.name)]
-    rule = Choice(base).changed(choice.settings)
+    base = choice.skill
     item, target = " ".join(situation.item_traits), " ".join(situation.target_traits).replace("to-", "")
     kind = f"a {item} object" + ("" if step == "grasp" else f" bound for a {target} one")
-    stem = "-".join([base.name, *kind.split()[1:]]).replace("-object", "").replace("bound-for-a", "to")
-    stem = stem.removesuffix("-one")[:_MAX_STEM].rstrip("-")
+    words = [library.lineage(base)[-1].name, *item.split(), *([] if step == "grasp" else ["to", *target.split()])]
+    stem = "-".join(words)[:_MAX_STEM].rstrip("-")
     name = next(name for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}") not in library)
-    defaults = [
-        f"{key}=tune({value:g}, {base.tunables[key].low:g}, {base.tunables[key].high:g})"
-        if key in base.tunables
-        else f"{key}={value:g}"
-        for key, value in rule.settings.items()
-    ]
+    defaults = [choice.keyword(key, value) for key, value in choice.settings.items()]
     return Template(Path(__file__).with_name("rule.md").read_text(encoding="utf-8")).substitute(
         name=name,
         function=name.replace("-", "_"),
@@ -44,11 +39,11 @@ def _write_rule(situation: Situation, step: str, choice: Choice, first: Version,
         kind=kind,
         topic=base.metadata.get("topic", "manipulation"),
         step=step,
-        suits=" ".join(traits),
+        suits=json.dumps(" ".join(traits)),
         failure=first.failures[0],
-        settings=", ".join(f"`{key}={value:g}`" for key, value in rule.arguments.items()) or "its own defaults",
+        settings=", ".join(f"`{key}={value}`" for key, value in choice.arguments.items()) or "its own defaults",
         before=first.score,
         after=frozen.score,
         parameters=", ".join([inputs, *defaults]),
-        arguments=", ".join([inputs, *(f"{key}={key}" for key in rule.settings)]),
+        arguments=", ".join([inputs, *(f"{key}={key}" for key in choice.settings)]),
     )

@@ -1,5 +1,7 @@
 """What the agent learns from the instruction and one look: the kind of object, and so the skills that fit."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from aspire.agents.toolbox import Toolbox
@@ -7,6 +9,7 @@ from aspire.library.library import Library
 from aspire.library.skill import Skill
 from aspire_evosearch.builtin.instruction import Transfer, read_transfer
 from aspire_evosearch.builtin.plan import STEP_INPUTS, Choice, Plan, write_probe, write_program
+from aspire_evosearch.builtin.repair_table import read_table
 
 _SEEDS_TO_LOOK_AT = 3
 
@@ -47,8 +50,13 @@ class Situation:
         return write_program(self.transfer, plan)
 
 
+def _traits(words: Iterable[object]) -> list[str]:
+    """Spells traits so that they can be part of a skill's name."""
+    return [trait for word in words if (trait := "-".join(re.findall("[a-z0-9]+", str(word).lower())))]
+
+
 def _suits(skill: Skill) -> set[str]:
-    return set(skill.metadata.get("suits", "").split())
+    return set(_traits(skill.metadata.get("suits", "").split()))
 
 
 def _revision(skill: Skill) -> int:
@@ -63,11 +71,14 @@ def assess(toolbox: Toolbox) -> Situation:
     if transfer is None:
         raise NothingFitsError("The builtin agent handles only instructions that move one object onto or into another.")
     library = toolbox.job.library
+    for skill in library:
+        read_table(skill)  # So that a mistake in one shows before any episode is spent.
     probe = write_probe(transfer, Situation(transfer, library).choose("locate"))
     for seed in toolbox.job.seeds[:_SEEDS_TO_LOOK_AT]:
         seen = toolbox.look(probe, seed)
         match seen.result:
             case [list(item), list(target)]:
                 where = ["enclosed"] if transfer.item.relation == "in" else []
-                return Situation(transfer, library, (*map(str, item), *where), tuple(f"to-{t}" for t in target))
-    raise NothingFitsError(f"The builtin agent cannot locate the objects. {seen.error}")
+                return Situation(transfer, library, (*_traits(item), *where), tuple(f"to-{t}" for t in _traits(target)))
+    cause = seen.error or "The locating skill must return a dict whose `traits` is a list."
+    raise NothingFitsError(f"The builtin agent cannot locate the objects. {cause}")
