@@ -9,13 +9,13 @@ from aspire.evaluation.evaluator import trials_for
 from aspire.library.library import open_library
 
 CASES = {
-    "libero_object_swap:0": ("alphabet soup", "basket", "grasp_from_above"),
-    "libero_goal_swap:8": ("bowl", "plate", "grasp_by_rim"),
-    "libero_spatial_swap:7": ("bowl", "plate", "grasp_by_rim"),
+    "libero_object_swap:0": (["alphabet soup"], "basket", "grasp_from_above"),
+    "libero_goal_swap:8": (["bowl"], "plate", "grasp_by_rim"),
+    "libero_spatial_swap:7": (["bowl", "on", ["stove"]], "plate", "grasp_by_rim"),
 }
 _PROGRAM = """
 from skills import carry_over, locate_object, set_down, {grasp}
-item, target = locate_object({item!r}), locate_object({target!r})
+item, target = locate_object(*{item!r}), locate_object({target!r})
 held = {grasp}(item)
 carry_over(held, target)
 set_down(held, target)

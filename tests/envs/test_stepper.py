@@ -42,8 +42,8 @@ def test_both_modes_follow_stock_with_a_can(run):
 def test_both_modes_follow_stock_with_a_bowl(run):
     fast, redundant = differences(run, TASK, BOWL_ON_PLATE.read_text())
     assert redundant.max() <= 2e-12
-    # A bowl rocking in the fingers amplifies any difference, stock's from itself too (benchmarks/fidelity.py).
-    # So the fast mode can be held to the can's bounds only until the grasp.
+    # The fast mode meets the can's bounds only until the grasp: a light bowl that rocks in the fingers is sensitive
+    # to the solver's warm start. docs/performance.md has the figures.
     before_grasp = fast[:130]
     assert before_grasp[:, ARM].max() <= 1e-6
     assert before_grasp.max() <= 2e-4
