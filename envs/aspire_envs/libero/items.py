@@ -13,7 +13,7 @@ from aspire.contracts.protocols import Appearance
 
 @cache
 def vocabulary() -> dict[str, Any]:
-    """Returns the description of each asset, by LIBERO's name for its category."""
+    """Returns the description of each asset, by its category in the task files."""
     described: dict[str, Any] = yaml.safe_load(Path(__file__).with_name("assets.yaml").read_text(encoding="utf-8"))
     return described
 
@@ -24,8 +24,10 @@ def scene_items(env: Any) -> list[tuple[Appearance, NDArray[np.bool_]]]:
     bodies = np.array([model.body(body).name for body in model.geom_bodyid] + [""])
     table = vocabulary()["table"]
     items = [(Appearance(table["names"], table["words"]), np.char.endswith(bodies, "table"))]
-    for name, asset in (env.objects_dict | env.fixtures_dict).items():
-        entry = vocabulary()[asset.category_name]
+    declared = env.parsed_problem["objects"] | env.parsed_problem["fixtures"]
+    categories = {name: category for category, names in declared.items() for name in names}
+    for name in env.objects_dict | env.fixtures_dict:
+        entry = vocabulary()[categories[name]]
         words = entry.get("words", [])
         items.append((Appearance(entry["names"], words), np.char.startswith(bodies, f"{name}_")))
         owner_words = [*words, *" ".join(entry["names"]).split()]
