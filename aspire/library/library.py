@@ -3,6 +3,7 @@
 import ast
 import os
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -19,6 +20,7 @@ class Library:
 
     def __init__(self, skills: Iterable[Skill] = ()) -> None:
         self._skills = {skill.name: skill for skill in skills}
+        self._code = {skill.function: skill.code for skill in self if skill.code}
 
     def __iter__(self) -> Iterator[Skill]:
         return iter(self._skills.values())
@@ -47,9 +49,9 @@ class Library:
 
     def link(self, source: str) -> Program:
         """Returns a program with the code of the skills that it imports, and of those that they import."""
-        code = {skill.function: skill.code for skill in self if skill.code}
-        needs: dict[str, list[str]] = {}
-        pending = _imported_skills(source)
+        code = self._code
+        needs: dict[str, tuple[str, ...]] = {}
+        pending = list(_imported_skills(source))
         while pending:
             name = pending.pop()
             if name not in code:
@@ -102,10 +104,11 @@ def write_skill(folder: Path, skill: Skill) -> None:
         write_file(file, skill.text)
 
 
-def _imported_skills(source: str) -> list[str]:
+@lru_cache(4096)  # Every link would otherwise parse the same skills again.
+def _imported_skills(source: str) -> tuple[str, ...]:
     try:
         nodes = ast.walk(parse(source))
     except ProgramStoppedError:
-        return []  # The episode reports it, with its line.
+        return ()  # The episode reports it, with its line.
     imports = (node for node in nodes if isinstance(node, ast.ImportFrom) and node.module == "skills")
-    return [alias.name for node in imports for alias in node.names if alias.name != "*"]
+    return tuple(alias.name for node in imports for alias in node.names if alias.name != "*")

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from aspire.agents.jobs import Version
 from aspire.config import Config
-from aspire.evaluation.evaluator import Episode, Evaluator, score
+from aspire.contracts.trials import Program
+from aspire.evaluation.evaluator import Episode, Evaluator, score, trials_for
 from aspire.evaluation.identity import environment_key
 from aspire.evaluation.progress import Progress
-from aspire.evaluation.tasks import benchmark_of, resolve_tasks, tick_limit
+from aspire.evaluation.tasks import benchmark_of, resolve_tasks
 from aspire.files import write_file
 from aspire.library.library import Library, open_library
 from aspire.reports.comparison import draw_comparison
@@ -27,9 +28,8 @@ def learn(config: Config, out: Path | None = None, workers: int = 1, progress: P
         out: The run's folder. Default: one under `results/` that is named after the settings.
     """
     config = config.model_copy(update={"tasks": resolve_tasks(config.tasks)})
-    for task in config.tasks:
-        tick_limit(task, config.protocol)
-        benchmark_of(task).check_start(benchmark_of(task).seeds["dev"][0], config.start)
+    for task in config.tasks:  # Refuses conditions that a task does not allow, before anything is written.
+        trials_for(Program(source=""), task, benchmark_of(task).seeds["dev"], config.conditions)
     library = open_library(config.skills)
     path = out or default_folder(config, library)
     with RunFolder(path, config, library) as folder, Evaluator(path, workers, progress) as evaluator:
