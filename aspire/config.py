@@ -1,7 +1,7 @@
 """The settings of a run: the shipped defaults, then a user's file, then the command line."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from pydantic import Field, PositiveInt, ValidationError, model_validator
 
@@ -64,7 +64,11 @@ def load_config(file: Path | None = None, **options: object) -> Config:
         raise InputError(f"Invalid setting: {explain(error)}.") from None
     plugins.find("segmenters", config.perception)
     plugins.find("ik_solvers", config.ik)
+    plugins.find("graspers", config.grasps)
     plugins.find("agents", config.agent)
+    for group, aliases in config.aliases.model_dump().items():
+        for name in aliases.values():
+            plugins.find(cast(plugins.Group, group), name)
     return config
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from aspire.contracts.errors import UnknownNameError
 
-Group = Literal["benchmarks", "segmenters", "ik_solvers", "agents"]
+Group = Literal["benchmarks", "segmenters", "ik_solvers", "graspers", "planners", "agents"]
 
 
 @cache

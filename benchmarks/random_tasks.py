@@ -8,7 +8,7 @@ from aspire.cli.output import working
 from aspire.config import load_config
 from aspire.evaluation.evaluator import Evaluator, score, trials_for
 from aspire.evaluation.pools import default_workers
-from aspire.evaluation.tasks import benchmark_of, resolve_tasks
+from aspire.evaluation.tasks import benchmark_of, resolve_tasks, task_folder
 from aspire.files import read_stored
 from aspire_evosearch.builtin.instruction import read_transfer
 from aspire_evosearch.campaign import learn
@@ -26,7 +26,7 @@ def main(draw):
         learned = learn(config, folder, default_workers(), progress)
         with Evaluator(folder, default_workers(), progress) as evaluator:
             for result in learned.tasks:
-                stored = folder.joinpath("tasks", *result.task.split(":"), "frozen.json")
+                stored = folder / "tasks" / task_folder(result.task) / "frozen.json"
                 first = read_stored(stored, Frozen).first
                 unseen = trials_for(first, result.task, benchmark_of(result.task).seeds["unseen"], config.conditions)
                 first_unseen = score(evaluator.run(unseen, result.task)).rate

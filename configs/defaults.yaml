@@ -8,10 +8,17 @@ tasks:
 agent: builtin
 skills: starter       # none, starter or a folder
 
-protocol: v1          # v1 allows 1000 ticks, paper 4000
+protocol: v1          # v1 allows 1000 ticks; paper allows 4000 on LIBERO
 start: seeded         # seeded, or saved: LIBERO's stored states, for seeds 1-50
 perception: sim-masks
 ik: mink
+grasps: antipodal
+
+# What runs when a program names a back end of ASPIRE v1.0's. The trace and run.json say so.
+aliases:
+  ik_solvers: {pyroki: mink, curobo: mink-restarts, curobo-integrated: mink-restarts}
+  planners: {curobo: collision_free, curobo-integrated: collision_free}
+  graspers: {contact-graspnet: antipodal}
 
 # What one program may use in one episode.
 limits:

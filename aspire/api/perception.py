@@ -1,38 +1,60 @@
-"""Tools that find objects: masks, point clouds and boxes."""
+"""Finding objects."""
 
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from aspire.api.registry import Rig, require, tool
+from aspire.api.registry import tool
+from aspire.api.rig import Rig, require
 from aspire.contracts.errors import ErrorCode, ToolError
 from aspire.contracts.geometry import ObjectGeometry, PointCloud
 from aspire.contracts.observation import Segmentation
 from aspire.contracts.results import LocalizationResult, SegmentationSet
-from aspire.contracts.values import Deferred, Mask, Vector3, defer, fields_of, peek
-from aspire.scene.transforms import pose_of, rotate, transform, unproject
+from aspire.contracts.values import Deferred, Floats, Mask, Vector3, array_field, defer, fields_of, peek
+from aspire.scene.transforms import apply, pose_of, rotate, transform, unproject
+from aspire.stopwatch import charged_to
 
 Query = Annotated[str, Field(max_length=1000)]
+Pixels = Annotated[Floats, array_field(np.float64, "points", 2)]
 
 
 @tool
 def segment_text(rig: Rig, camera_name: str, text: Query) -> SegmentationSet:
-    """Returns a mask for each visible object that matches the text, best first."""
+    """Returns a mask for each visible object that matches the text, best first. No match is `ok=False`."""
     require("camera", camera_name, rig.robot.cameras)
-    found = rig.segmenter.segment_text(camera_name, text)
-    if not found:
-        raise ToolError(f"Nothing matches {text!r} in {camera_name}.", ErrorCode.NO_SEGMENTATION)
-    return SegmentationSet(tuple(found))
+    with charged_to("providers"):
+        return _found(rig.segmenter.segment_text(camera_name, text), f"Nothing matches {text!r} in {camera_name}.")
+
+
+@tool
+def segment_points(rig: Rig, camera_name: str, points_px: Pixels) -> SegmentationSet:
+    """Returns a mask for each object or part under some (x, y) pixels, best first."""
+    require("camera", camera_name, rig.robot.cameras)
+    height, width = peek(rig.adapter.now().camera(camera_name), "depth_m").shape
+    if not len(points_px) or (points_px < 0).any() or (points_px >= (width, height)).any():
+        raise ToolError(f"points_px needs (x, y) pixels with 0 <= x < {width} and 0 <= y < {height}.")
+    pixels = np.minimum(points_px.round(), (width - 1, height - 1)).astype(int).tolist()
+    with charged_to("providers"):
+        return _found(rig.segmenter.segment_points(camera_name, pixels), f"No object lies there in {camera_name}.")
+
+
+def _found(segmentations: list[Segmentation], otherwise: str) -> SegmentationSet:
+    if not segmentations:
+        raise ToolError(otherwise, ErrorCode.NO_SEGMENTATION)
+    return SegmentationSet(tuple(segmentations))
 
 
 @tool
 def mask_to_point_cloud(
     rig: Rig, mask: Segmentation | Mask, camera_name: str, target_frame: str | None = None
 ) -> PointCloud:
-    """Returns one point for each masked pixel of the camera's present frame, by default in the base frame."""
+    """Returns one point for each masked pixel of the camera's present frame, by default in the base frame.
+
+    The mask is a `Segmentation` or an array. It raises ValueError if that leaves no point.
+    """
     require("camera", camera_name, rig.robot.cameras)
-    camera = rig.adapter.camera(camera_name)
+    camera = rig.adapter.now().camera(camera_name)
     frame = target_frame or rig.robot.base_frame
     require("frame", frame, [rig.robot.base_frame, camera.frame])
     if isinstance(mask, Segmentation) and mask.camera_name != camera_name:
@@ -45,14 +67,13 @@ def mask_to_point_cloud(
         raise ToolError("The mask selects no pixel with a depth.", ErrorCode.POINT_CLOUD_FAILED)
     points = unproject(pixels, depth_m, camera.intrinsics)
     if frame != camera.frame:
-        camera_in_base = camera.camera_pose.as_matrix()
-        points = rotate(points, camera_in_base[:3, :3]) + camera_in_base[:3, 3]
+        points = apply(camera.camera_pose.as_matrix(), points)
     return PointCloud(points, frame, defer(lambda: peek(camera, "rgb").reshape(-1, 3)[pixels]))
 
 
 @tool
 def crop_point_cloud(rig: Rig, point_cloud: PointCloud, lower_xyz: Vector3, upper_xyz: Vector3) -> PointCloud:
-    """Returns the points within a box, bounds included."""
+    """Returns the points within a box, bounds included. It raises ValueError if there is none."""
     inside = ((point_cloud.points >= lower_xyz) & (point_cloud.points <= upper_xyz)).all(axis=1)
     if not inside.any():
         raise ToolError("No point lies within the bounds.", ErrorCode.POINT_CLOUD_FAILED)
@@ -71,12 +92,13 @@ def estimate_geometry(rig: Rig, point_cloud: PointCloud) -> ObjectGeometry:
     mean = points.mean(axis=0)
     centred = points - mean
     axes = np.linalg.eigh(np.einsum("ni,nj->ij", centred, centred)).eigenvectors
-    axes = axes[:, np.argsort(-np.ptp(rotate(centred, axes.T), axis=0), kind="stable")]
-    axes[:, 2] = np.cross(axes[:, 0], axes[:, 1])
     local = rotate(centred, axes.T)
     low, high = local.min(axis=0), local.max(axis=0)
-    pose = pose_of(transform(mean + axes @ (low + high) / 2, axes), point_cloud.frame)
-    return ObjectGeometry(pose, high - low, len(points))
+    order = np.argsort(low - high, kind="stable")
+    longest, middle, _ = axes.T[order]
+    rotation = np.column_stack([longest, middle, np.cross(longest, middle)])
+    pose = pose_of(transform(mean + axes @ (low + high) / 2, rotation), point_cloud.frame)
+    return ObjectGeometry(pose, (high - low)[order], len(points))
 
 
 @tool

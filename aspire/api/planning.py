@@ -1,155 +1,117 @@
-"""Tools that work out motions without moving."""
+"""Planning, without moving."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated
 
 import numpy as np
-from pydantic import BeforeValidator, TypeAdapter
-from scipy.spatial.transform import Rotation
 
-from aspire.api.registry import Rig, require, tool
-from aspire.contracts.errors import ErrorCode, ToolError
-from aspire.contracts.geometry import Pose
-from aspire.contracts.motion import Trajectory
-from aspire.contracts.results import IKResult, PlanResult
-from aspire.contracts.values import Floats, Joints, Vector3
-from aspire.scene.transforms import interpolate, quaternion_of, rotation_between
+from aspire.api.arguments import PoseLike, Targets, check_joints
+from aspire.api.ik import joints_for
+from aspire.api.registry import tool
+from aspire.api.rig import Rig, require
+from aspire.api.sensing import get_observation, observe
+from aspire.contracts.errors import ToolError
+from aspire.contracts.geometry import PointCloud, Pose
+from aspire.contracts.motion import MotionStrategy, SynchronizedTrajectory, Trajectory
+from aspire.contracts.providers import PlanRequest
+from aspire.contracts.results import PlanResult, SynchronizedPlanResult
+from aspire.contracts.values import Floats, Joints
+from aspire.stopwatch import charged_to
 
-_IK_TOLERANCE_M, _IK_TOLERANCE_RAD = 0.02, 0.15
-_PLANNED_STEP_RAD = 0.05
-# Between IK solutions this close, a straight line in joint space bends the tool's path by under a millimetre.
-_LINE_STEP_M, _LINE_STEP_RAD = 0.04, 0.25
-_MAX_LINE_M = 5.0
-# Ticks that the soft controller needs to catch up with the end of a path.
-_SETTLING_TICKS = 10
+PLANNED_STEP_RAD = 0.05
 
-
-def _from_rpy(given: object) -> object:
-    if not isinstance(given, dict) or "rpy_deg" not in given:
-        return given
-    if "quaternion_wxyz" in given:
-        raise ValueError("give quaternion_wxyz or rpy_deg, not both")
-    rotation = Rotation.from_euler("xyz", _VECTOR.validate_python(given["rpy_deg"]).copy(), degrees=True)
-    rest = {key: content for key, content in given.items() if key != "rpy_deg"}
-    return rest | {"quaternion_wxyz": rotation.as_quat(scalar_first=True)}
-
-
-_VECTOR: TypeAdapter[Floats] = TypeAdapter(Vector3)
-PoseLike = Annotated[Pose, BeforeValidator(_from_rpy)]
-
-
-def check_joints(rig: Rig, arm: str, joints: Floats) -> Floats:
-    """Returns joint positions, or rows of them, if they fit the arm."""
-    require("arm", arm, rig.robot.arms)
-    count = len(rig.robot.joint_names[arm])
-    if joints.shape[-1] != count:
-        raise ToolError(f"The arm has {count} joints, but {joints.shape[-1]} positions were given.")
-    return joints
-
-
-def check_limits(rig: Rig, arm: str, joints: Floats) -> Floats:
-    """Returns joint positions, or rows of them, if the arm can take them."""
-    check_joints(rig, arm, joints)
-    lower, upper = rig.robot.joint_limits[arm].T
-    # With some slack, since a measured joint can rest just past its soft limit.
-    if (np.abs(joints - np.clip(joints, lower, upper)) > 0.05).any():
-        raise ToolError("A joint position lies outside the arm's limits. Angles are in radians.")
-    return joints
-
-
-def joints_for(rig: Rig, arm: str, goal: Pose | Floats, seed_joints: Floats) -> Floats:
-    """Returns the joint positions of a goal, which for a pose are those nearest the seed."""
-    if not isinstance(goal, Pose):
-        return check_limits(rig, arm, goal)
-    require("frame", goal.frame, [rig.robot.base_frame])
-    where = goal.position.round(3).tolist()
-    if np.abs(goal.position).max() > _MAX_LINE_M:
-        raise ToolError(f"The pose at {where} is far out of reach. Positions are in metres.", ErrorCode.IK_UNREACHABLE)
-    joints, metres, radians = rig.ik_solvers[arm].solve(goal, seed_joints)
-    if metres > _IK_TOLERANCE_M or radians > _IK_TOLERANCE_RAD:
-        message = f"The pose at {where} is out of reach, by {metres:.3f} m and {radians:.2f} rad."
-        raise ToolError(message, ErrorCode.IK_UNREACHABLE)
-    return joints
+_INTERPOLATION, _COMPOSED = "interpolation", "composed"
+_MAX_WAYPOINTS = 100_000
 
 
 def resample(corners: Floats, step_rad: float) -> Floats:
     """Returns evenly timed waypoints along a joint path, without its start, that move no joint by more than a step."""
     travelled = np.concatenate([[0], np.abs(np.diff(corners, axis=0)).max(axis=1).cumsum()])
+    if travelled[-1] >= _MAX_WAYPOINTS * step_rad:
+        raise ToolError(f"At that speed the move needs over {_MAX_WAYPOINTS:,} waypoints.")
     stops = np.linspace(0, travelled[-1], max(math.ceil(travelled[-1] / step_rad), 1) + 1)[1:]
     return np.column_stack([np.interp(stops, travelled, joint) for joint in corners.T])
 
 
-def straight_path(rig: Rig, arm: str, poses: Sequence[Pose]) -> Floats:
-    """Returns waypoints that take the tool in straight lines through the poses, as fast as the arm can track."""
-    corners, start = [rig.joints(arm)], rig.tool_pose(arm)
-    for end in poses:
-        metres = min(float(np.abs(end.position - start.position).max()), _MAX_LINE_M)
-        radians = float(np.linalg.norm(rotation_between(start, end)))
-        steps = max(math.ceil(max(metres / _LINE_STEP_M, radians / _LINE_STEP_RAD)), 1)
-        require("frame", end.frame, [rig.robot.base_frame])
-        for step in range(1, steps + 1):
-            corners.append(joints_for(rig, arm, interpolate(start, end, step / steps), corners[-1]))
-        start = end
-    return resample(np.array(corners), rig.robot.joint_step_rad)
+def plan(
+    rig: Rig,
+    targets: Mapping[str, Pose | Floats],
+    strategy: MotionStrategy | None,
+    starts: Mapping[str, Floats] | None = None,
+    exempt: PointCloud | None = None,
+) -> SynchronizedTrajectory:
+    """Returns the trajectory on which some arms reach their targets together, from `starts` or from where they are."""
+    strategy = strategy or MotionStrategy()
+    asked = _planner_name(rig, strategy, any(isinstance(target, Pose) for target in targets.values()))
+    state = rig.adapter.now().robot_state
+    state = replace(state, joint_positions=state.joint_positions | dict(starts or {}))
+    goals = {}
+    for arm, target in targets.items():
+        require("arm", arm, rig.robot.arms)
+        goals[arm] = joints_for(rig, arm, target, state.joint_positions[arm], strategy.ik_solver)
 
+    slowing = (
+        (strategy.time_dilation_factor or 1) * (strategy.interpolation_dt_s or rig.robot.tick_s) / rig.robot.tick_s
+    )
+    step_rad = PLANNED_STEP_RAD * min(slowing, 1)
+    corners: Mapping[str, Floats] = {arm: np.array([state.joint_positions[arm], goal]) for arm, goal in goals.items()}
+    if asked != _INTERPOLATION:
+        if exempt:
+            require("frame", exempt.frame, [rig.robot.base_frame])
+        seen = get_observation(rig), observe(rig.first_moment, rig.robot.cameras[:1])
+        request = PlanRequest(state.joint_positions, goals, *seen, exempt.points if exempt else np.empty((0, 3)))
+        with charged_to("providers"):
+            corners = rig.planner(asked).plan(request)
+        step_rad = min(step_rad, rig.robot.joint_step_rad)  # Any faster, and the arm would leave the path.
 
-def _start(rig: Rig, arm: str, given: Floats | None) -> Floats:
-    measured = rig.joints(arm)
-    return measured if given is None else joints_for(rig, arm, given, measured)
-
-
-@tool
-def solve_ik(rig: Rig, target_pose: PoseLike, seed_joints: Joints | None = None, *, arm: str = "primary") -> IKResult:
-    """Returns joints that reach a pose, near the seed or the present ones. Fails above 0.02 m or 0.15 rad."""
-    seed = rig.joints(arm) if seed_joints is None else check_joints(rig, arm, seed_joints)
-    return IKResult(joints_for(rig, arm, target_pose, seed), arm, rig.robot.embodiment)
-
-
-def interpolated(rig: Rig, arm: str, goal: Pose | Floats, start_joints: Floats | None = None) -> Trajectory:
-    """Returns the straight joint-space trajectory to a goal."""
-    start = _start(rig, arm, start_joints)
-    state = rig.adapter.robot_state()
-    return Trajectory(
-        joint_positions=resample(np.array([start, joints_for(rig, arm, goal, start)]), _PLANNED_STEP_RAD),
+    waypoints = resample(np.hstack(list(corners.values())), step_rad)
+    columns = np.cumsum([path.shape[1] for path in corners.values()])[:-1]
+    return SynchronizedTrajectory(
+        joint_positions=dict(zip(corners, np.hsplit(waypoints, columns), strict=True)),
         dt_s=rig.robot.tick_s,
-        joint_names=rig.robot.joint_names[arm],
-        planner="interpolation",
-        collision_aware=False,
-        expected_start=replace(state, joint_positions=state.joint_positions | {arm: start}),
-        arm=arm,
+        joint_names={arm: rig.robot.joint_names[arm] for arm in corners},
+        planner=rig.resolve("planners", asked, _INTERPOLATION),
+        collision_aware=asked != _INTERPOLATION,
+        expected_start=state,
         embodiment=rig.robot.embodiment,
     )
 
 
+def _planner_name(rig: Rig, strategy: MotionStrategy, to_pose: bool) -> str:
+    """Checks every name in a strategy, also those that this move does not need."""
+    rig.resolve("ik_solvers", strategy.ik_solver or rig.conditions.ik)
+    rig.resolve("planners", strategy.trajectory_planner, _INTERPOLATION)
+    rig.resolve("planners", strategy.pose_planner, _COMPOSED)
+    return strategy.pose_planner if to_pose and strategy.pose_planner != _COMPOSED else strategy.trajectory_planner
+
+
 @tool
 def plan_motion(
-    rig: Rig, goal: PoseLike | Joints, start_joints: Joints | None = None, *, arm: str = "primary"
+    rig: Rig,
+    goal: PoseLike | Joints,
+    start_joints: Joints | None = None,
+    *,
+    arm: str = "primary",
+    strategy: MotionStrategy | None = None,
+    target_point_cloud: PointCloud | None = None,
 ) -> PlanResult:
-    """Plans a straight line in joint space to a pose or to joints, at 0.05 rad a waypoint. It avoids nothing."""
-    return PlanResult(interpolated(rig, arm, goal, start_joints))
+    """Plans a move to a pose or to joints: by default a line in joint space at 0.05 rad a waypoint, avoiding nothing.
 
-
-@tool
-def estimate_ticks(rig: Rig, goal: PoseLike | Joints, *, arm: str = "primary") -> int:
-    """Returns about how many ticks a move to a pose or to joints would take. Raises ValueError if out of reach."""
-    start = rig.joints(arm)
-    travel = float(np.abs(joints_for(rig, arm, goal, start) - start).max())
-    return math.ceil(travel / rig.robot.joint_step_rad) + _SETTLING_TICKS
-
-
-@tool
-def tool_orientation(rig: Rig, approach: Vector3, closing: Vector3, *, arm: str = "primary") -> Floats:
-    """Returns the quaternion that points the tool along `approach`, with its fingers closing along `closing`.
-
-    Both are base-frame directions. Of the two orientations that close along that line, it gives the one that is
-    the shorter turn from the tool's present one.
+    With `MotionStrategy(trajectory_planner="collision_free")` it goes around what the cameras see, the robot itself
+    and what it holds, as fast as the arm can track. Only the object in `target_point_cloud` may then be touched.
     """
-    sideways = np.cross(closing, approach)
-    if not 1e-6 < np.linalg.norm(sideways) < np.inf:
-        raise ToolError("approach and closing must be two directions that are not parallel.")
-    x, z = sideways / np.linalg.norm(sideways), approach / np.linalg.norm(approach)
-    if x @ rig.tool_pose(arm).as_matrix()[:3, 0] < 0:
-        x = -x
-    return quaternion_of(np.column_stack([x, np.cross(z, x), z]))
+    starts = {} if start_joints is None else {arm: check_joints(rig, arm, start_joints)}
+    planned = plan(rig, {arm: goal}, strategy, starts, target_point_cloud)
+    shared = {name: getattr(planned, name) for name in ("planner", "collision_aware", "expected_start", "embodiment")}
+    return PlanResult(
+        Trajectory(planned.joint_positions[arm], planned.dt_s, planned.joint_names[arm], arm=arm, **shared)
+    )
+
+
+@tool
+def plan_synchronized_motion(
+    rig: Rig, targets: Targets, strategy: MotionStrategy | None = None
+) -> SynchronizedPlanResult:
+    """Plans for a pose or joints for each of several arms, which start and arrive together."""
+    return SynchronizedPlanResult(plan(rig, targets, strategy))

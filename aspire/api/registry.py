@@ -7,49 +7,21 @@ from typing import TypeVar
 
 import pydantic
 
-from aspire.contracts.errors import ToolError, UnknownNameError, explain
-from aspire.contracts.geometry import Pose
-from aspire.contracts.observation import RobotInfo
-from aspire.contracts.protocols import Adapter, IkSolver, Segmenter
+from aspire.api.rig import Rig
+from aspire.contracts.errors import ToolError, explain
 from aspire.contracts.results import ApiError, Result
-from aspire.contracts.values import Floats
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
-class Rig:
-    """A robot with its providers. Every tool takes one first; programs never see it."""
-
-    def __init__(self, adapter: Adapter, segmenter: Segmenter, ik_solvers: Mapping[str, IkSolver]) -> None:
-        self.adapter = adapter
-        self.segmenter = segmenter
-        self.ik_solvers = ik_solvers
-        self.robot: RobotInfo = adapter.robot
-
-    def joints(self, arm: str) -> Floats:
-        """Returns an arm's measured joint positions."""
-        require("arm", arm, self.robot.arms)
-        return self.adapter.robot_state().joint_positions[arm]
-
-    def tool_pose(self, arm: str) -> Pose:
-        """Returns an arm's measured tool pose."""
-        require("arm", arm, self.robot.arms)
-        return self.adapter.robot_state().end_effector_poses[arm]
-
-
-def require(kind: str, name: str, choices: Sequence[str]) -> None:
-    """Refuses a request whose arm, camera or frame is not a valid one."""
-    if name not in choices:
-        raise ToolError(str(UnknownNameError.among(kind, name, choices)))
-
-
 @dataclass(frozen=True)
 class Tool:
-    """A function as programs call it."""
+    """A function as programs call it. A `namespaced` one is an attribute of the benchmark's name, such as `libero`."""
 
     name: str
     signature: inspect.Signature
     validated: Callable[..., object]
+    namespaced: bool
 
     def bind(self, args: Sequence[object], kwargs: Mapping[str, object]) -> dict[str, object]:
         """Names the arguments of a call. Raises `TypeError` where they do not fit the signature."""
@@ -73,10 +45,20 @@ TOOLS: dict[str, Tool] = {}
 _CONFIG = pydantic.ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
 
 
-def tool(function: Function) -> Function:
+def tool(function: Function, *, namespaced: bool = False) -> Function:
     """Offers a function to programs. Other tools call it directly, and see its failures as exceptions."""
     signature = inspect.signature(function)
     public = signature.replace(parameters=list(signature.parameters.values())[1:])
     validated = pydantic.validate_call(config=_CONFIG)(function)
-    TOOLS[function.__name__] = Tool(function.__name__, public, validated)
+    TOOLS[function.__name__] = Tool(function.__name__, public, validated, namespaced)
     return function
+
+
+def namespaced_tool(function: Function) -> Function:
+    """Offers a function to programs under the benchmark's name."""
+    return tool(function, namespaced=True)
+
+
+def tools_for(embodiment: str) -> dict[str, Tool]:
+    """Returns the tools by the names that programs call them."""
+    return {f"{embodiment}.{name}" if tool.namespaced else name: tool for name, tool in TOOLS.items()}

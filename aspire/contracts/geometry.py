@@ -1,6 +1,7 @@
 """Poses and point clouds. Units are metres and radians; quaternions are wxyz."""
 
-from typing import Annotated
+from dataclasses import field
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,3 +68,25 @@ class ObjectGeometry(Value):
     @property
     def frame(self) -> str:
         return self.pose.frame
+
+
+class GraspCandidate(Value):
+    """A tool pose at which to close the fingers. Come in along the tool's z, from `approach_distance_m` before it.
+
+    `width_m` is the object's width between the fingers. `metadata` holds the `arm` that reaches it, that arm's
+    `joint_positions` there, and the `ticks` to get there.
+    """
+
+    pose: Pose
+    score: float
+    width_m: float
+    approach_distance_m: float
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def frame(self) -> str:
+        return self.pose.frame
+
+    @property
+    def transform(self) -> Floats:
+        return self.pose.as_matrix()

@@ -10,7 +10,10 @@ from aspire.contracts.values import Floats, Joints, Mask, Value, array_field
 
 
 class TaskContext(Value):
-    """The instruction and the tick budget. It never holds the seed."""
+    """The instruction and the tick budget. It never holds the seed.
+
+    `metadata` holds `episode_max_steps`, `episode_steps_used` and `episode_steps_remaining`.
+    """
 
     suite: str
     task_id: int
@@ -21,7 +24,11 @@ class TaskContext(Value):
 
 
 class RobotInfo(Value):
-    """What does not change about a robot. The dicts are by arm."""
+    """What does not change about a robot. The dicts are by arm.
+
+    An arm without a gripper has a width of 0. `joint_step_rad` is the most that a joint can move in one tick while it
+    still tracks a path.
+    """
 
     embodiment: str
     base_frame: str
@@ -32,7 +39,7 @@ class RobotInfo(Value):
     home_joints: dict[str, Joints]
     gripper_width_m: dict[str, float]
     tick_s: float
-    joint_step_rad: float  # The most that a joint can move in one tick while it still tracks a path.
+    joint_step_rad: float
 
 
 class RobotState(Value):
@@ -76,7 +83,7 @@ class Observation(Value):
 
 
 class Segmentation(Value):
-    """The visible pixels of one object in one camera."""
+    """The visible pixels of one object in one camera. The box leaves out its right and bottom bounds."""
 
     mask: Mask
     label: str

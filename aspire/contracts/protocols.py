@@ -1,4 +1,4 @@
-"""What a benchmark, a robot and a provider must offer. Implementations are found through entry points."""
+"""What a benchmark and a robot must offer. Implementations are found through entry points."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,61 +7,73 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from aspire.contracts.geometry import Pose
-from aspire.contracts.motion import Motion, MotionEnd
-from aspire.contracts.observation import CameraObservation, RobotInfo, RobotState, Segmentation, TaskContext
+from aspire.contracts.kinematics import ArmChain
+from aspire.contracts.motion import Motion, MotionEnd, StopCondition
+from aspire.contracts.observation import CameraObservation, RobotInfo, RobotState, TaskContext
 from aspire.contracts.trials import StartMode
-from aspire.contracts.values import Floats
 
 Recording = Mapping[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
-class ArmChain:
-    """The kinematics of a serial arm with revolute joints.
-
-    Attributes:
-        offsets: 4x4 transforms at zero angles: base to first joint, joint to joint, then last joint to tool.
-        axes: Each joint's axis in its own frame, (joints, 3).
-        limits: Lower and upper bounds, (joints, 2).
-    """
-
-    offsets: Sequence[Floats]
-    axes: Floats
-    limits: Floats
-
-
-@dataclass(frozen=True)
 class Appearance:
-    """How someone looking at an object might name it.
+    """How someone looking at an object or a part might name it.
 
     Attributes:
-        names: Phrases for the object, the usual one first. The last word of each is a noun.
-        words: Further words that fit it: colours, shape and material.
+        names: Phrases for it, the usual one first. The last word of each is a noun.
+        colours: The dominant one first.
+        words: Further words that fit it, such as its shape, its material and what it is part of.
+        role: `object`, `part`, or `scenery` for the table and the robot.
+        aliases: Phrases that fit only whole: a stove is a "hot plate", but no "plate".
     """
 
     names: Sequence[str]
+    colours: Sequence[str] = ()
     words: Sequence[str] = ()
+    role: str = "object"
+    aliases: Sequence[str] = ()
+
+
+class Moment(Protocol):
+    """One instant of an episode. It stays as it was, however the robot moves on."""
+
+    @property
+    def robot_state(self) -> RobotState: ...
+
+    @property
+    def gripper_positions(self) -> dict[str, float]:
+        """That part of `robot_state`, for callers that cannot afford the rest on every tick."""
+
+    @property
+    def task_context(self) -> TaskContext: ...
+
+    def camera(self, name: str) -> CameraObservation: ...
 
 
 class Adapter(Protocol):
-    """One robot in one task. Only the host holds it; programs reach it through the tools."""
+    """One robot in one task. Only the host holds it; programs reach it through the tools.
+
+    Attributes:
+        gripper_stop: When a call that moves only a gripper ends.
+        task_metadata: What programs find in the benchmark's namespace. It never holds the seed.
+    """
 
     robot: RobotInfo
     chains: Mapping[str, ArmChain]
+    gripper_stop: StopCondition
+    task_metadata: Mapping[str, object]
 
     @property
     def ticks(self) -> int:
         """The ticks used since the reset."""
 
+    @property
+    def tick_limit(self) -> int: ...
+
     def reset(self, seed: int, start: StartMode, tick_limit: int) -> None:
         """Starts an episode."""
 
-    def task_context(self) -> TaskContext: ...
-
-    def robot_state(self) -> RobotState: ...
-
-    def camera(self, name: str) -> CameraObservation: ...
+    def now(self) -> Moment: ...
 
     def follow(self, motion: Motion) -> MotionEnd:
         """Runs a whole motion, and says how it ended."""
@@ -76,7 +88,7 @@ class Adapter(Protocol):
 
 
 class Simulator(Adapter, Protocol):
-    """An adapter that knows what each pixel shows, and can draw any recorded moment again."""
+    """An adapter that knows what each pixel shows, and can return to any recorded moment."""
 
     def visible_items(self, camera: str, wanted: Sequence[Appearance]) -> list[tuple[Appearance, NDArray[np.bool_]]]:
         """Returns a mask for each object or part in view that has one of the wanted appearances."""
@@ -84,22 +96,25 @@ class Simulator(Adapter, Protocol):
     def appearances(self) -> Sequence[Appearance]:
         """Returns the appearance of every object and part in the scene."""
 
-    def draw(self, camera: str, recording: Recording, tick: int) -> NDArray[np.uint8]:
-        """Renders one tick of a recording that began with the same reset as the present episode."""
+    def recall(self, recording: Recording, tick: int) -> Moment:
+        """Returns a moment of a recording that began with the same reset as the present episode, without velocities."""
+
+    def repeat(self, recording: Recording) -> None:
+        """Sends a recording's commands again."""
 
 
 class Benchmark(Protocol):
     """A family of tasks with their seeds and limits. It must be cheap to import.
 
     Attributes:
-        suites: The number of tasks in each suite.
+        suites: The ids of each suite's tasks.
         groups: Names that stand for several suites.
         seeds: The sets `dev`, `unseen` and `heldout`.
         tick_limits: The ticks that each protocol allows.
         distributions: The installed packages whose versions can change a result.
     """
 
-    suites: Mapping[str, int]
+    suites: Mapping[str, Sequence[str]]
     groups: Mapping[str, Sequence[str]]
     seeds: Mapping[str, range]
     tick_limits: Mapping[str, int]
@@ -111,17 +126,3 @@ class Benchmark(Protocol):
         """Raises `InputError` if this seed cannot be started in this mode."""
 
     def open(self, task: str) -> Simulator: ...
-
-
-class Segmenter(Protocol):
-    """Finds objects by text. It is constructed with the adapter."""
-
-    def segment_text(self, camera: str, text: str) -> list[Segmentation]:
-        """Returns the matches in the camera's present frame, best first."""
-
-
-class IkSolver(Protocol):
-    """Inverse kinematics of one arm. It is constructed with the arm's `ArmChain`."""
-
-    def solve(self, target: Pose, seed_joints: Floats) -> tuple[Floats, float, float]:
-        """Returns the closest joints found, with their residual in metres and in radians."""

@@ -2,13 +2,13 @@
 
 from dataclasses import field
 from enum import Enum
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from aspire.contracts.errors import ErrorCode
-from aspire.contracts.geometry import ObjectGeometry, PointCloud
-from aspire.contracts.motion import Trajectory
-from aspire.contracts.observation import Observation, Segmentation
-from aspire.contracts.values import Joints, Value
+from aspire.contracts.geometry import GraspCandidate, ObjectGeometry, PointCloud, Pose
+from aspire.contracts.motion import ArmCommand, MotionStrategy, RobotAction, SynchronizedTrajectory, Trajectory
+from aspire.contracts.observation import Observation, RobotState, Segmentation
+from aspire.contracts.values import Joints, Value, deferrable
 
 
 # Not a StrEnum: programs compare str(status) with "ExecutionStatus.TIMEOUT".
@@ -59,6 +59,16 @@ class SegmentationSet(Result):
         return self.segmentations
 
 
+class GraspSet(Result):
+    """The grasps of one object, best first."""
+
+    grasps: tuple[GraspCandidate, ...] = ()
+
+    @property
+    def value(self) -> tuple[GraspCandidate, ...]:
+        return self.grasps
+
+
 class LocalizationResult(Result):
     """Where an object is, with the mask and the cloud that say so."""
 
@@ -93,6 +103,25 @@ class PlanResult(Result):
         return self.trajectory
 
 
+class SynchronizedPlanResult(Result):
+    """A trajectory for several arms that has not been executed yet."""
+
+    trajectory: SynchronizedTrajectory | None = None
+
+    @property
+    def value(self) -> SynchronizedTrajectory | None:
+        return self.trajectory
+
+
+class StepResult(Result):
+    """What one tick led to. `truncated` says that no tick is left; `terminated` is always False, and `reward` None."""
+
+    observation: Annotated[Observation | None, deferrable] = None
+    terminated: bool = False
+    truncated: bool = False
+    reward: None = None
+
+
 class ExecutionResult(Result):
     """How a motion went. `terminated` is always False: a program never learns whether it solved its task."""
 
@@ -110,3 +139,10 @@ class ExecutionResult(Result):
         else:
             status = ExecutionStatus.__members__.get(error.code.name, ExecutionStatus.FAILED)
         return cls(status=status, truncated=status is ExecutionStatus.TRUNCATED, ok=False, error=error)
+
+
+# The types that programs find among their globals.
+PROGRAM_TYPES = (
+    *(Pose, PointCloud, MotionStrategy, ArmCommand, RobotAction, Trajectory, SynchronizedTrajectory),
+    *(RobotState, GraspCandidate, ExecutionStatus, ErrorCode),
+)

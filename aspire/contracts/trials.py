@@ -37,6 +37,17 @@ class Limits(Model):
     seccomp: bool
 
 
+class Aliases(Model):
+    """Our back end for each name that programs use for one that we do not ship."""
+
+    ik_solvers: dict[str, str]
+    planners: dict[str, str]
+    graspers: dict[str, str]
+
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json())
+
+
 class Conditions(Model):
     """Everything but the program, the task and the seed that can change an episode's result."""
 
@@ -44,6 +55,8 @@ class Conditions(Model):
     start: StartMode
     perception: str
     ik: str
+    grasps: str
+    aliases: Aliases
     limits: Limits
 
 

@@ -21,8 +21,11 @@ class Deferred(Generic[T]):
 
 
 def defer(compute: Callable[[], T]) -> T:
-    """Stands in for `compute()` as an array field of a `Value`."""
+    """Stands in for `compute()` as a lazy or deferrable field of a `Value`."""
     return cast(T, Deferred(compute))
+
+
+deferrable = pydantic.WrapValidator(lambda given, check: given if isinstance(given, Deferred) else check(given))
 
 
 def array_field(dtype: DTypeLike, *shape: int | str, lazy: bool = False) -> pydantic.PlainValidator:
@@ -78,9 +81,10 @@ class Value:
         def __getattr__(self, name):
             if name not in vars(self).get("_deferred", ()):
                 raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
-            array = vars(self)[name] = self._deferred[name].compute()
-            array.flags.writeable = False
-            return array
+            content = vars(self)[name] = self._deferred[name].compute()
+            if isinstance(content, np.ndarray):
+                content.flags.writeable = False
+            return content
 
     def __repr__(self) -> str:
         shown = (f"{k}={'...' if isinstance(v, Deferred) else repr(v)}" for k, v in fields_of(self).items())

@@ -13,7 +13,9 @@ EMPTY_OPENING = 0.028
 _FAILURES = {
     ErrorCode.NO_SEGMENTATION: Failure.NOTHING_FOUND,
     ErrorCode.POINT_CLOUD_FAILED: Failure.NOTHING_FOUND,
+    ErrorCode.NO_GRASP: Failure.UNREACHABLE,
     ErrorCode.IK_UNREACHABLE: Failure.UNREACHABLE,
+    ErrorCode.PLANNING_FAILED: Failure.UNREACHABLE,
     ErrorCode.CONTROLLER_FAILED: Failure.STALLED,
     ErrorCode.TIMEOUT: Failure.STALLED,
     ErrorCode.TRUNCATED: Failure.OUT_OF_TICKS,
@@ -45,7 +47,7 @@ def _failed_calls(calls: Sequence[Call], ending: Ending) -> Iterator[_Finding]:
         if not isinstance(call.result, dict):  # It raised, and the program may have caught that.
             mattered = call is calls[-1] and ending.reason is TerminationReason.INVALID_VALUE
         else:  # A query that failed did no harm if the program went on to move the robot all the same.
-            mattered = "steps_executed" in call.result or call.ticks[1] == calls[-1].ticks[1]
+            mattered = "truncated" in call.result or call.ticks[1] == calls[-1].ticks[1]
         if call.error_code and mattered:
             yield index, _FAILURES.get(call.error_code, Failure.PROGRAM_ERROR), call.error or ""
 
@@ -59,6 +61,8 @@ def _lost_objects(calls: Sequence[Call]) -> Iterator[_Finding]:
                 closed_by.pop(arm, None)
                 if call.tool == "close_gripper" or call.arguments.get("position") == 0:
                     closed_by[arm], has_held[arm] = index, opening > _NEARLY_CLOSED
+            elif opening >= 1 - _NEARLY_CLOSED:  # A trajectory or a step has opened it.
+                closed_by.pop(arm, None)
             elif opening >= EMPTY_OPENING:
                 has_held[arm] = True
             elif arm in closed_by:

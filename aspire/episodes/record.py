@@ -16,6 +16,7 @@ from aspire.contracts.errors import ErrorCode
 from aspire.contracts.protocols import Recording
 from aspire.contracts.trials import Conditions, Model, Program
 from aspire.sandbox.ending import PROGRAM_FILE, Stack, TerminationReason, skill_file
+from aspire.stopwatch import Account
 
 
 class Call(Model):
@@ -27,6 +28,9 @@ class Call(Model):
         result: None if the call raised.
         ticks: The ticks used before it and after it.
         gripper_positions: The openings after it, if it moved the robot.
+        backends: The back end that ran for each name asked for, by kind.
+        masks: The files of the masks that it found, best first.
+        repeats: For a loop of `step` calls, how many there were. The arguments are those of the first.
     """
 
     tool: str
@@ -38,6 +42,9 @@ class Call(Model):
     error: str | None
     ticks: tuple[int, int]
     gripper_positions: dict[str, float] | None
+    backends: dict[str, dict[str, str]]
+    masks: tuple[str, ...]
+    repeats: int
     seconds: float
 
 
@@ -83,15 +90,18 @@ class Outcome(Model):
 
 
 class RunInfo(Model):
-    """What was run, and on what."""
+    """What was run and on what, which back ends really ran, and what used the time."""
 
     format_version: Literal[1] = 1
     task: str
     instruction: str
     seed: int
     conditions: Conditions
+    tick_limit: int
     environment: dict[str, str]
+    backends: dict[str, dict[str, str]]
     seconds: float
+    seconds_by_use: dict[Account, float]
 
 
 @dataclass(frozen=True)
@@ -129,7 +139,7 @@ def assemble(
     """Lays out an episode's files, with a manifest of their sizes and hashes."""
     states = io.BytesIO()
     # Commands keep every bit, so that they reproduce the episode. States are for pictures.
-    np.savez(states, allow_pickle=False, **{**recording, "qpos": recording["qpos"].astype(np.float32)})
+    np.savez_compressed(states, allow_pickle=False, **{**recording, "qpos": recording["qpos"].astype(np.float32)})
     files = {
         "run.json": info.model_dump_json(indent=1).encode(),
         "outcome.json": outcome.model_dump_json(indent=1).encode(),

@@ -1,9 +1,8 @@
 """Runs one episode."""
 
-import time
-
-from aspire.api import TOOLS, Rig
+from aspire.api import Rig
 from aspire.contracts.errors import ErrorCode
+from aspire.contracts.protocols import Adapter
 from aspire.contracts.trials import Trial
 from aspire.episodes.diagnosis import diagnose
 from aspire.episodes.record import Outcome, Record, RunInfo, assemble, line_of
@@ -11,20 +10,21 @@ from aspire.episodes.trace import Tracer
 from aspire.sandbox.ending import PROGRAM_FILE, TerminationReason
 from aspire.sandbox.host import Ending, Tools, run_program
 from aspire.sandbox.process import ForkServer
+from aspire.stopwatch import accounting
 
 
-def run_episode(rig: Rig, server: ForkServer, trial: Trial, environment: dict[str, str]) -> Record:
+def run_episode(adapter: Adapter, server: ForkServer, trial: Trial, environment: dict[str, str]) -> Record:
     """Resets the robot, runs the program, and asks the benchmark once whether the task is solved."""
-    started = time.perf_counter()
-    adapter, conditions = rig.adapter, trial.conditions
-    adapter.reset(trial.seed, conditions.start, trial.tick_limit)
-    tracer = Tracer(rig, conditions.limits)
-    tools = Tools(list(TOOLS), rig.robot.embodiment, tracer.call)
-    ending = run_program(server, trial.program, tools, conditions.limits)
-    solved = adapter.task_success()
+    conditions = trial.conditions
+    with accounting() as seconds:
+        adapter.reset(trial.seed, conditions.start, trial.tick_limit)
+        tracer = Tracer(Rig(adapter, conditions), conditions.limits)
+        tools = Tools(list(tracer.tools), adapter.robot.embodiment, tracer.call)
+        ending = run_program(server, trial.program, tools, conditions.limits)
+        calls, solved = tracer.finish(), adapter.task_success()
 
     program_ok = ending.reason is TerminationReason.COMPLETED
-    ran_out = program_ok and any(call.error_code is ErrorCode.TRUNCATED for call in tracer.calls)
+    ran_out = program_ok and any(call.error_code is ErrorCode.TRUNCATED for call in calls)
     outcome = Outcome(
         task=trial.task,
         seed=trial.seed,
@@ -36,19 +36,22 @@ def run_episode(rig: Rig, server: ForkServer, trial: Trial, environment: dict[st
         line=line_of(ending.stack),
         ticks=adapter.ticks,
         result=ending.result,
-        skills_used=tuple(dict.fromkeys(skill for call in tracer.calls for skill in call.skills)),
-        diagnosis=None if solved else diagnose(tracer.calls, ending),
+        skills_used=tuple(dict.fromkeys(skill for call in calls for skill in call.skills)),
+        diagnosis=None if solved else diagnose(calls, ending),
     )
     info = RunInfo(
         task=trial.task,
-        instruction=adapter.task_context().language,
+        instruction=adapter.now().task_context.language,
         seed=trial.seed,
         conditions=conditions,
+        tick_limit=trial.tick_limit,
         environment=environment,
-        seconds=round(time.perf_counter() - started, 4),
+        backends=tracer.backends,
+        seconds=round(sum(seconds.values()), 4),
+        seconds_by_use={account: round(spent, 4) for account, spent in seconds.items()},
     )
-    trace_files = tracer.arrays | {"output.txt": ending.output.encode()}
-    return assemble(info, trial.program, outcome, tracer.calls, trace_files, adapter.recording())
+    trace_files = tracer.arrays.files | {"output.txt": ending.output.encode()}
+    return assemble(info, trial.program, outcome, calls, trace_files, adapter.recording())
 
 
 def _error(ending: Ending) -> str | None:

@@ -13,7 +13,7 @@ from aspire.evaluation.identity import environment_key, episode_key
 from aspire.evaluation.ledger import Ledger
 from aspire.evaluation.pools import InProcessPool, Pool, RayPool
 from aspire.evaluation.progress import Progress
-from aspire.evaluation.tasks import benchmark_of, tick_limit
+from aspire.evaluation.tasks import benchmark_of, task_folder, tick_limit
 from aspire.files import make_results_folder, write_folder
 
 
@@ -97,7 +97,7 @@ class Evaluator:
         return [done[keys[id(trial)]] for trial in trials]
 
     def _path(self, trial: Trial, key: str) -> Path:
-        return self.folder.joinpath("episodes", *trial.task.split(":"), f"seed{trial.seed}-{key}")
+        return self.folder / "episodes" / task_folder(trial.task) / f"seed{trial.seed}-{key}"
 
     def _note_heldout(self, episodes: Iterable[Episode]) -> None:
         evaluations = defaultdict(list)

@@ -7,22 +7,26 @@ from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
+from typing import get_args
 
 from numpy._core._multiarray_umath import __cpu_features__
 
 from aspire import plugins
+from aspire.api.rig import Backend
 from aspire.contracts.trials import Conditions, Trial
 from aspire.evaluation.tasks import benchmark_of
 from aspire.scene.renderer import renderer_name
 
-_ENGINE = tuple(f"aspire.{name}" for name in ("contracts", "api", "sandbox", "episodes", "scene"))
-_LIBRARIES = ("mujoco", "mink", "daqp", "numpy", "scipy")
+_ENGINE = tuple(f"aspire.{name}" for name in ("contracts", "api", "providers", "sandbox", "episodes", "scene"))
+_LIBRARIES = ("mujoco", "mink", "daqp", "numpy", "scipy", "numba")
 
 
 def environment(task: str, conditions: Conditions) -> dict[str, str]:
     """Describes the source, the libraries, the renderer and the processor that would run a task here."""
     benchmark = benchmark_of(task)
-    providers = [plugins.find("segmenters", conditions.perception), plugins.find("ik_solvers", conditions.ik)]
+    # A program can name any installed back end.
+    backends = [point for kind in get_args(Backend) for point in plugins.installed(kind).values()]
+    providers = [plugins.find("segmenters", conditions.perception), *backends]
     modules = (*_ENGINE, type(benchmark).__module__.partition(".")[0], *(point.module for point in providers))
     return _describe(modules, (*_LIBRARIES, *benchmark.distributions))
 

@@ -7,14 +7,14 @@ from aspire.config import Config
 from aspire.contracts.errors import InputError
 from aspire.contracts.trials import Trial
 from aspire.evaluation.evaluator import trials_for
-from aspire.evaluation.tasks import benchmark_of, resolve_seeds
+from aspire.evaluation.tasks import benchmark_of, resolve_seeds, task_folder
 from aspire.files import read_text
 from aspire.library.library import open_library
 
 
 def program_file(folder: Path, task: str) -> Path:
     """Returns where a folder of programs keeps the one for a task."""
-    return folder.joinpath(*task.split(":")).with_suffix(".py")
+    return folder / task_folder(task).with_suffix(".py")
 
 
 def plan_trials(path: Path, tasks: Sequence[str], seeds: str, config: Config) -> list[Trial]:

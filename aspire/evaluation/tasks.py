@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 
 from aspire import plugins
 from aspire.contracts.errors import InputError, UnknownNameError
@@ -26,6 +27,11 @@ def benchmark_of(task: str) -> Benchmark:
     return _suites()[task.partition(":")[0]]
 
 
+def task_folder(task: str) -> Path:
+    """Returns the relative path `SUITE/ID`, under which everything about a task is stored."""
+    return Path(*task.split(":"))
+
+
 def all_tasks() -> list[str]:
     """Returns every installed task."""
     return resolve_tasks(_suites())
@@ -45,9 +51,11 @@ def _expand(name: str) -> list[str]:
     suite, colon, _ = name.partition(":")
     if suite not in suites:
         raise UnknownNameError.among("task, suite or group", name, [*suites, *groups])
-    tasks = [f"{suite}:{index}" for index in range(suites[suite].suites[suite])]
+    tasks = [f"{suite}:{task_id}" for task_id in suites[suite].suites[suite]]
     if colon and name not in tasks:
-        raise InputError(f"Unknown task {name!r}. Valid choices: {tasks[0]} to {tasks[-1]}.")
+        numbered = tasks[0].endswith(":0")
+        choices = f"{tasks[0]} to {tasks[-1]}" if numbered else ", ".join(tasks)
+        raise InputError(f"Unknown task {name!r}. Valid choices: {choices}.")
     return [name] if colon else tasks
 
 

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from aspire import plugins
-from aspire.api import Rig
 from aspire.contracts.protocols import Recording, Simulator
 from aspire.contracts.trials import Trial
 from aspire.episodes.record import Record
@@ -26,20 +24,13 @@ class Worker:
         self._simulator: Simulator | None = None
 
     def run(self, trial: Trial) -> Record:
-        simulator, conditions = self._open(trial.task), trial.conditions
-        make_solver = plugins.load("ik_solvers", conditions.ik)
-        rig = Rig(
-            simulator,
-            plugins.load("segmenters", conditions.perception)(simulator),
-            {arm: make_solver(chain) for arm, chain in simulator.chains.items()},
-        )
-        return run_episode(rig, self._server, trial, environment(trial.task, conditions))
+        return run_episode(self._open(trial.task), self._server, trial, environment(trial.task, trial.conditions))
 
     def draw(self, trial: Trial, recording: Recording, ticks: Sequence[int]) -> list[NDArray[np.uint8]]:
         """Renders moments of a trial's recorded episode, through the robot's first camera."""
         simulator = self._open(trial.task)
         simulator.reset(trial.seed, trial.conditions.start, tick_limit=0)
-        return [simulator.draw(simulator.robot.cameras[0], recording, tick) for tick in ticks]
+        return [simulator.recall(recording, tick).camera(simulator.robot.cameras[0]).rgb for tick in ticks]
 
     def close(self) -> None:
         self._leave_task()

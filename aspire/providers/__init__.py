@@ -1,1 +1,1 @@
-"""Exchangeable back ends of the tools: segmentation and inverse kinematics."""
+"""Exchangeable back ends of the tools: segmentation, inverse kinematics, grasps and planning."""

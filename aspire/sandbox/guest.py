@@ -12,10 +12,9 @@ from typing import Any
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
-from aspire.contracts.errors import ErrorCode, ToolError, explain
-from aspire.contracts.geometry import PointCloud, Pose
-from aspire.contracts.motion import RUNNING_EMBODIMENT, Trajectory
-from aspire.contracts.results import ExecutionStatus
+from aspire.contracts.errors import ToolError, explain
+from aspire.contracts.motion import RUNNING_EMBODIMENT
+from aspire.contracts.results import PROGRAM_TYPES
 from aspire.contracts.values import Deferred
 from aspire.sandbox.channel import Channel, MessageError
 from aspire.sandbox.ending import PROGRAM_FILE, Stack, TerminationReason, is_program_file, skill_file
@@ -23,7 +22,6 @@ from aspire.sandbox.plain import plain, shape_of
 
 _LISTED_NUMBERS = 2000
 _PRINTED_CHUNK = 100_000
-_TYPES = (Pose, PointCloud, Trajectory, ExecutionStatus, ErrorCode)
 # `open` is for numpy, which looks for it here. The kernel refuses it, and so the program learns the true cause.
 _BUILTINS = """
     abs all any bin bool bytes callable chr complex dict divmod enumerate filter float format frozenset getattr
@@ -84,15 +82,18 @@ class Guest:
             return skills if name == "skills" else __import__(name, *details)
 
         exceptions = {k: v for k, v in vars(builtins).items() if isinstance(v, type) and issubclass(v, BaseException)}
-        return {
+        shared: dict[str, Any] = {
             "__name__": "__main__",
             "__builtins__": {name: getattr(builtins, name) for name in _BUILTINS} | exceptions | {"__import__": load},
             "tune": tune,
             "exit": sys.exit,
             "quit": sys.exit,
-            **{kind.__name__: kind for kind in _TYPES},
-            **{name: self._stub(name) for name in tools},
+            **{kind.__name__: kind for kind in PROGRAM_TYPES},
         }
+        for tool in tools:
+            namespace, _, name = tool.rpartition(".")
+            (vars(shared.setdefault(namespace, SimpleNamespace())) if namespace else shared)[name] = self._stub(tool)
+        return shared
 
     def _stub(self, name: str) -> Callable[..., Any]:
         return lambda *args, **kwargs: self._ask("call", name, args, kwargs)

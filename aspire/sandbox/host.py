@@ -19,6 +19,7 @@ from aspire.sandbox.check import check
 from aspire.sandbox.ending import ProgramStoppedError, Stack, TerminationReason, is_program_file, skill_file
 from aspire.sandbox.plain import plain
 from aspire.sandbox.process import ForkServer
+from aspire.stopwatch import charged_to
 
 _STACK: TypeAdapter[Stack] = TypeAdapter(Stack)
 _MAX_MESSAGE_CHARACTERS = 2000
@@ -88,7 +89,9 @@ class _Session:
         raise ProgramStoppedError(TerminationReason.WALL_LIMIT, f"The episode took over {self._limits.wall_s:g} s.")
 
     def _answer(self, channel: Channel) -> Ending | None:
-        match channel.receive():
+        with charged_to("program"):
+            message = channel.receive()
+        match message:
             case [str(kind), stack, *content]:
                 self.stack = _STACK.validate_python(plain(stack))
             case _:

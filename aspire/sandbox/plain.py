@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import JsonValue
 
+from aspire.contracts.results import StepResult
 from aspire.contracts.values import Deferred, Value, fields_of
 
 _MAX_DEPTH = 40
@@ -37,6 +38,8 @@ def plain(item: object, array: Callable[[NDArray[Any]], object] = np.ndarray.tol
             return plain(item.item())
         case np.ndarray():
             return plain(array(item), array, depth + 1)
+        case StepResult():
+            return plain(fields_of(item) | {"observation": item.observation}, array, depth)
         case Value():
             return plain(fields_of(item), array, depth)
         case Mapping():

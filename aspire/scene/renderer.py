@@ -10,6 +10,7 @@ from aspire.contracts.errors import EngineError
 from aspire.contracts.values import Floats
 from aspire.scene.memory import discard
 from aspire.scene.transforms import transform
+from aspire.stopwatch import charged_to
 
 WIDTH, HEIGHT = 800, 512
 
@@ -64,6 +65,7 @@ def camera_in_world(data: mujoco.MjData, camera: str) -> Floats:
 class Renderer:
     """Renders upright images of one model. It takes the textures out of the model, so a model can have only one."""
 
+    @charged_to("rendering")
     def __init__(self, model: mujoco.MjModel) -> None:
         self._model = model
         self._gl = _new_gl_context()  # Its own, because Mesa gives back all of a scene's memory only with the context.
@@ -76,6 +78,7 @@ class Renderer:
         self._context = self._context_without_textures()
         self._has_textures = False
 
+    @charged_to("rendering")
     def colour(self, data: mujoco.MjData, camera: str) -> NDArray[np.uint8]:
         """Returns the RGB image."""
         self._gl.make_current()
@@ -87,6 +90,7 @@ class Renderer:
             self._has_textures = True
         return self._draw(data, camera, depth=None)[::-1].copy()
 
+    @charged_to("rendering")
     def surfaces(self, data: mujoco.MjData, camera: str) -> Surfaces:
         """Returns depth and geom ids, both from one pass."""
         self._gl.make_current()

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aspire.contracts.geometry import Pose
+from aspire.contracts.observation import CameraObservation
 from aspire.contracts.values import Floats
 
 
@@ -55,3 +56,27 @@ def unproject(pixels: NDArray[np.int32], depth_m: NDArray[np.float32], intrinsic
     x = (columns - intrinsics[0, 2]) / intrinsics[0, 0] * z
     y = (rows - intrinsics[1, 2]) / intrinsics[1, 1] * z
     return np.column_stack([x, y, z])
+
+
+def apply(matrix: Floats, points: Floats) -> Floats:
+    """Returns points (n, 3) under a 4x4 transform."""
+    return rotate(points, matrix[:3, :3]) + matrix[:3, 3]
+
+
+def project(points: Floats, camera: CameraObservation) -> Floats:
+    """Returns the column, the row and the depth at which a camera sees each base-frame point."""
+    seen = apply(np.linalg.inv(camera.camera_pose.as_matrix()).astype(np.float64), points)
+    seen[:, :2] = seen[:, :2] / np.maximum(seen[:, 2:], 1e-6) * camera.intrinsics.diagonal()[:2]
+    seen[:, :2] += camera.intrinsics[:2, 2]
+    return seen
+
+
+def tool_rotation(approach: Floats, closing: Floats, closing_in_tool: Floats) -> Floats:
+    """Returns the rotation of a tool that points along `approach`, and closes as nearly as it can along `closing`."""
+    return _hand_axes(approach, closing) @ _hand_axes(np.array([0.0, 0, 1]), closing_in_tool).T
+
+
+def _hand_axes(approach: Floats, closing: Floats) -> Floats:
+    z, sideways = approach / np.linalg.norm(approach), np.cross(closing, approach)
+    x = sideways / np.linalg.norm(sideways)
+    return np.column_stack([x, np.cross(z, x), z])

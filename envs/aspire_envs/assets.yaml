@@ -1,5 +1,6 @@
 # How each asset looks, for `sim-masks`. This describes assets, never tasks. It is model-written, from renderings.
 #   names     phrases for the whole object, the usual one first; the last word of each is a noun
+#   aliases   phrases that fit only whole: a stove is a "hot plate", but no "plate"
 #   colours   the dominant one first
 #   shape, material, words   further words that fit it
 #   scenery   true for what nobody would call an "object"
@@ -7,7 +8,7 @@
 #     geoms     a glob for BODY/GEOM that matches the part's geoms
 #     within    where those geoms hold more than the part: the corners of a box in their body's frame, in metres
 #
-# A query that has just the words of a name, in any order, scores 1. One that ends in the noun of any name, and whose
+# A query that has just the words of a name, with the same noun, scores 1. One that ends in the noun of any name, and whose
 # other words fit, scores 0.9 at most. So `milk box` also lets "box" find the milk, after whatever is named `box`.
 # Colours are as rendered, whatever the key says: `white_bottle` is green.
 
@@ -235,8 +236,8 @@ white_bowl:
   parts:
   - {<<: *bowl_rim, within: [[-1, -1, 0.031], [1, 1, 1]]}
 glazed_rim_porcelain_ramekin:
-  # "Small bowl" and "white bowl" find it, with the words reversed so that "bowl" does not.
-  names: [ramekin, ramekin cup, bowl ramekin, bowl small, bowl white, bowl small white]
+  names: [ramekin, ramekin cup]
+  aliases: [ramekin bowl, small bowl, white bowl, small white bowl]
   colours: [white, gray, silver]
   shape: [round, small, cylindrical]
   material: [porcelain, ceramic, metal]
@@ -313,15 +314,16 @@ chefmate_8_frypan:
     shape: [round]
     within: [[-1, -1, -1], [0.112, 1, 1]]
 flat_stove: &flat_stove
-  # "Hot plate" and "stove plate" have their words reversed, so that "plate" does not find the stove.
-  names: [stove, flat stove, stove top, stovetop, cooktop, cooker, hob, hotplate, plate hot]
+  names: [stove, flat stove, stove top, stovetop, cooktop, cooker, hob, hotplate]
+  aliases: [hot plate]
   colours: [gray, white, silver]
   shape: [flat, square]
   material: [metal]
   words: [electric, kitchen]
   parts:
   - &burner
-    names: [stove burner, burner, plate burner, plate stove, heating element, coil, cooking surface]
+    names: [stove burner, burner, heating element, coil, cooking surface]
+    aliases: [burner plate, stove plate]
     colours: [gray, black]
     shape: [round, flat]
     words: [dark, spiral]

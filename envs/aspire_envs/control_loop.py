@@ -11,7 +11,7 @@ from aspire_envs.native_call import call
 
 Indices = NDArray[np.int64]
 
-ARRIVED, STALLED, RAN_OUT = range(3)
+ARRIVED, STALLED, UNDER_WAY = range(3)
 
 
 class Engine(NamedTuple):
@@ -31,122 +31,145 @@ class Engine(NamedTuple):
     ctrl: Floats
     ctrl_range: Floats
     substeps: int
+    redundant_solves: bool
 
 
-class Arm(NamedTuple):
-    """Where one arm lies in MuJoCo's arrays, its controller's constants and its gripper's state."""
+class Arms(NamedTuple):
+    """Where the arms lie in MuJoCo's arrays, and their controllers' constants and state. Each array has a row an arm."""
 
     qpos: Indices
     dofs: Indices
     motors: Indices
-    inertia: Indices  # (joints, joints), into the sparse inertia matrix.
+    inertia_entries: Indices  # (arms, joints, joints), into the sparse inertia matrix.
+    inertia: Floats  # As the controller last read it.
     kp: Floats
     kd: Floats
     max_delta: float
-    finger_qpos: int
-    finger_travel: float
+    finger_qpos: Indices  # (arms, fingers). A tool without a gripper has none.
     finger_motors: Indices
+    finger_travel: float
     finger_speed: float
     finger_drive: Floats  # From -1 to 1 for each finger; it ramps toward the command.
 
 
-class Until(NamedTuple):
-    """A motion's `StopCondition` and `max_lead`, in the form that numba takes."""
+class Course(NamedTuple):
+    """A `Motion` in the form that numba takes, with how far it has come."""
 
+    targets: Floats  # (waypoints, arms, joints)
+    grippers: Floats  # (waypoints, arms)
+    watched: Indices  # The arms that must arrive.
     watch_gripper: bool
     tolerance: float
     stall_ticks: int
     stall_change: float
+    min_ticks: int
     max_lead: float
+    progress: Indices  # The ticks run, the present waypoint, and the ticks in a row without movement.
+
+
+class Log(NamedTuple):
+    """Each tick's commands, and the state before the first tick and after each."""
+
+    targets: Floats
+    grippers: Floats
+    qpos: Floats
+    velocities: Floats
 
 
 @njit(cache=True)
-def _drive(engine: Engine, arm: Arm, goal: Floats, gripper: float, scratch: Floats) -> None:
-    """Sets the controls for one substep: `M (kp e - kd v) + bias`, clipped, and the fingers' ramp."""
-    acceleration, inertia = scratch[0], scratch[1:].T
+def _drive(engine: Engine, arms: Arms, arm: int, goal: Floats, gripper: float, acceleration: Floats) -> None:
+    """Sets one arm's controls for one substep: `M (kp e - kd v) + bias`, clipped, and the fingers' ramp."""
     for j in range(len(goal)):
-        acceleration[j] = (goal[j] - engine.qpos[arm.qpos[j]]) * arm.kp[j] - engine.qvel[arm.dofs[j]] * arm.kd[j]
-        for i in range(len(goal)):
-            inertia[i, j] = engine.inertia[arm.inertia[i, j]]
+        error, velocity = goal[j] - engine.qpos[arms.qpos[arm, j]], engine.qvel[arms.dofs[arm, j]]
+        acceleration[j] = error * arms.kp[arm, j] - velocity * arms.kd[arm, j]
     # Through BLAS and column-major, as in stock, so that even the rounding is the same.
-    for j, torque in enumerate(np.dot(inertia, acceleration)):
-        low, high = engine.ctrl_range[arm.motors[j]]
-        engine.ctrl[arm.motors[j]] = min(max(torque + engine.bias[arm.dofs[j]], low), high)
-    ramp = arm.finger_speed if gripper > 0.5 else -arm.finger_speed
-    for finger, motor in enumerate(arm.finger_motors):
-        arm.finger_drive[finger] = min(max(arm.finger_drive[finger] + (-ramp if finger else ramp), -1.0), 1.0)
+    for j, torque in enumerate(np.dot(arms.inertia[arm].T, acceleration)):
+        low, high = engine.ctrl_range[arms.motors[arm, j]]
+        engine.ctrl[arms.motors[arm, j]] = min(max(torque + engine.bias[arms.dofs[arm, j]], low), high)
+    ramp = arms.finger_speed * np.sign(gripper - 0.5)
+    for finger, motor in enumerate(arms.finger_motors[arm]):
+        drive = min(max(arms.finger_drive[arm, finger] + (-ramp if finger else ramp), -1.0), 1.0)
+        arms.finger_drive[arm, finger] = drive
         low, high = engine.ctrl_range[motor]
-        engine.ctrl[motor] = 0.5 * (high + low) + 0.5 * (high - low) * arm.finger_drive[finger]
+        engine.ctrl[motor] = 0.5 * (high + low) + 0.5 * (high - low) * drive
 
 
 @njit(cache=True)
-def _tick(engine: Engine, arm: Arm, target: Floats, gripper: float, first_solves: int, solves: int) -> None:
-    goal, scratch = np.empty(len(target)), np.empty((1 + len(target), len(target)))
-    for j in range(len(target)):
-        position = engine.qpos[arm.qpos[j]]
-        goal[j] = position + min(max((target[j] - position) / arm.max_delta, -1.0), 1.0) * arm.max_delta
+def _solve_again(engine: Engine) -> None:
+    if engine.redundant_solves:
+        call(engine.actuation, engine.model, engine.data)
+        call(engine.acceleration, engine.model, engine.data)
+        call(engine.constraint, engine.model, engine.data)
+
+
+@njit(cache=True)
+def _tick(engine: Engine, arms: Arms, targets: Floats, grippers: Floats, controller_is_new: bool) -> None:
+    goals, scratch = np.empty_like(targets), np.empty(targets.shape[1])
+    for (arm, j), target in np.ndenumerate(targets):
+        position = engine.qpos[arms.qpos[arm, j]]
+        goals[arm, j] = position + min(max((target - position) / arms.max_delta, -1.0), 1.0) * arms.max_delta
     for substep in range(engine.substeps):
         call(engine.step1, engine.model, engine.data)
-        for _ in range(solves if substep else first_solves):
-            call(engine.actuation, engine.model, engine.data)
-            call(engine.acceleration, engine.model, engine.data)
-            call(engine.constraint, engine.model, engine.data)
-        _drive(engine, arm, goal, gripper, scratch)
+        _solve_again(engine)
+        for arm in range(len(targets)):
+            # Stock's controller updates itself when it is made, and so not in its first substep.
+            if substep or not controller_is_new:
+                _solve_again(engine)
+                for (i, j), entry in np.ndenumerate(arms.inertia_entries[arm]):
+                    arms.inertia[arm, i, j] = engine.inertia[entry]
+            _drive(engine, arms, arm, goals[arm], grippers[arm], scratch)
         call(engine.step2, engine.model, engine.data)
 
 
 @njit(cache=True)
-def _distance(qpos: Floats, arm: Arm, joints: Floats) -> float:
-    farthest = 0.0
-    for j, index in enumerate(arm.qpos):
-        farthest = max(farthest, abs(qpos[index] - joints[j]))
-    return farthest
+def _gaps(arms: Arms, course: Course, qpos: Floats, before: Floats, waypoint: int) -> tuple[float, float]:
+    """Returns how far what the course watches is from a waypoint, and how far it has moved since `before`."""
+    error = change = 0.0
+    for arm in course.watched:
+        if course.watch_gripper:
+            finger = arms.finger_qpos[arm, 0]
+            error = max(error, abs(qpos[finger] / arms.finger_travel - course.grippers[waypoint, arm]))
+            change = max(change, abs(qpos[finger] - before[finger]) / arms.finger_travel)
+        else:
+            for j, index in enumerate(arms.qpos[arm]):
+                error = max(error, abs(qpos[index] - course.targets[waypoint, arm, j]))
+                change = max(change, abs(qpos[index] - before[index]))
+    return error, change
+
+
+@njit(cache=True)
+def _note(engine: Engine, arms: Arms, course: Course, waypoint: int, log: Log, tick: int) -> None:
+    for (arm, j), dof in np.ndenumerate(arms.dofs):
+        log.targets[tick, arm, j] = course.targets[waypoint, arm, j]
+        log.grippers[tick, arm] = course.grippers[waypoint, arm]
+        log.velocities[tick + 1, arm, j] = engine.qvel[dof]
+    for index, position in enumerate(engine.qpos):
+        log.qpos[tick + 1, index] = position
 
 
 @njit(cache=True)
 def run(
-    engine: Engine,
-    arm: Arm,
-    targets: Floats,
-    grippers: Floats,
-    until: Until,
-    states: Floats,
-    sent: Indices,
-    first_solves: int,
-    solves: int,
+    engine: Engine, arms: Arms, course: Course, log: Log, first_tick: int, end_tick: int, controller_is_new: bool
 ) -> tuple[int, int]:
-    """Sends one waypoint a tick, then holds the last, for at most `len(states)` ticks.
-
-    Args:
-        states: Receives `qpos` after each tick.
-        sent: Receives the index of each tick's waypoint.
-        first_solves: Redundant constraint solves in the very first substep.
-        solves: The same in every later one.
+    """Sends one waypoint a tick, then holds the last. A course that is still under way can be run on.
 
     Returns:
-        The ticks run, and ARRIVED, STALLED or RAN_OUT.
+        The tick reached, and ARRIVED, STALLED or UNDER_WAY.
     """
-    last = len(targets) - 1
-    waypoint = still_ticks = 0
-    for tick in range(len(states)):
-        if tick and waypoint < last and _distance(engine.qpos, arm, targets[waypoint + 1]) <= until.max_lead:
+    last = len(course.targets) - 1
+    ticks, waypoint, still_ticks = course.progress
+    for tick in range(first_tick, end_tick):
+        before = log.qpos[tick]
+        if ticks and waypoint < last and _gaps(arms, course, before, before, waypoint + 1)[0] <= course.max_lead:
             waypoint += 1
-        sent[tick] = waypoint
-        before = engine.qpos.copy()
-        _tick(engine, arm, targets[waypoint], grippers[waypoint], solves if tick else first_solves, solves)
-        if until.watch_gripper:
-            error = abs(engine.qpos[arm.finger_qpos] / arm.finger_travel - grippers[last])
-            change = abs(engine.qpos[arm.finger_qpos] - before[arm.finger_qpos]) / arm.finger_travel
-        else:
-            error = _distance(engine.qpos, arm, targets[last])
-            change = _distance(engine.qpos, arm, before[arm.qpos])
-        for index, position in enumerate(engine.qpos):
-            states[tick, index] = position
-        if waypoint == last and error <= until.tolerance:
+        is_new = controller_is_new and tick == first_tick
+        _tick(engine, arms, course.targets[waypoint], course.grippers[waypoint], is_new)
+        _note(engine, arms, course, waypoint, log, tick)
+        error, change = _gaps(arms, course, engine.qpos, before, last)
+        ticks, still_ticks = ticks + 1, still_ticks + 1 if change <= course.stall_change else 0
+        if ticks >= course.min_ticks and waypoint == last and error <= course.tolerance:
             return tick + 1, ARRIVED
-        still_ticks = still_ticks + 1 if change <= until.stall_change else 0
-        # Fingers on a wide object stand still until the ramp has caught up with them, which is no stall.
-        ramping = until.watch_gripper and abs(arm.finger_drive[0]) < 1
-        if 0 < until.stall_ticks <= still_ticks and not ramping:
+        if 0 < course.stall_ticks <= still_ticks:
             return tick + 1, STALLED
-    return len(states), RAN_OUT
+    course.progress[0], course.progress[1], course.progress[2] = ticks, waypoint, still_ticks
+    return end_tick, UNDER_WAY

@@ -11,6 +11,7 @@ from aspire.config import Config
 from aspire.contracts.errors import AspireError, InputError
 from aspire.contracts.trials import Model
 from aspire.evaluation.programs import program_file
+from aspire.evaluation.tasks import task_folder
 from aspire.files import make_results_folder, read_stored, write_file
 from aspire.library.library import Library, write_skill
 from aspire.library.skill import Evidence, Skill, parse_skill
@@ -98,7 +99,7 @@ class RunFolder:
         return self._task_file(task, "repair.png")
 
     def _task_file(self, task: str, name: str) -> Path:
-        return self._path.joinpath("tasks", *task.split(":"), name)
+        return self._path / "tasks" / task_folder(task) / name
 
     def _claim(self) -> None:
         file = self._path / "campaign.json"

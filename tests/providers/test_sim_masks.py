@@ -131,10 +131,8 @@ def test_phrases_find_the_right_things(simulator):
             assert np.quantile(gaps, share) < limit_m, phrase
 
 
-def test_table(simulator, request):
+def test_table(simulator):
     """The table must be a wide level, hold nearly all that lies at that height, and hold nothing that stands on it."""
-    if simulator.scene.task == LIVING_ROOM:
-        request.applymarker(pytest.mark.xfail(reason="`LiberoScene.things` misses this table's body.", strict=True))
     masks = SimMasks(simulator)
     (table,), (surface,) = masks.segment_text(CAMERA, "table"), masks.segment_text(CAMERA, "work surface")
     assert np.array_equal(table.mask, surface.mask)

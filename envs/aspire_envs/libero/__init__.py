@@ -1,1 +1,1 @@
-"""LIBERO-Pro."""
+"""LIBERO and LIBERO-Pro."""

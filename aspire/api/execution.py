@@ -1,0 +1,133 @@
+"""Executing commands and trajectories."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from aspire.api.arguments import check_joints, check_openings
+from aspire.api.registry import tool
+from aspire.api.rig import Rig, require
+from aspire.api.sensing import get_observation, observe
+from aspire.contracts.errors import ErrorCode, ToolError
+from aspire.contracts.geometry import Pose
+from aspire.contracts.motion import (
+    LAST_WAYPOINT,
+    Motion,
+    RobotAction,
+    StopCondition,
+    SynchronizedTrajectory,
+    Trajectory,
+)
+from aspire.contracts.observation import RobotState
+from aspire.contracts.results import ApiError, ExecutionResult, StepResult
+from aspire.contracts.values import Floats, defer
+from aspire.scene.transforms import rotation_between
+
+_TRAJECTORY_END = StopCondition("joints", tolerance=0.01, hold_ticks=119)
+_STALE_START = 0.02
+_ORIENTATION_TOLERANCE_RAD = math.radians(10)
+_OUT_OF_TICKS = ApiError(ErrorCode.TRUNCATED, "The episode has used all its ticks.", recoverable=False)
+
+
+def follow(rig: Rig, motion: Motion) -> ExecutionResult:
+    """Hands the adapter one whole motion, and says how it went."""
+    started = rig.adapter.ticks
+    end = rig.adapter.follow(motion)
+    gaps = [float(np.abs(rig.joints(arm) - waypoints[-1]).max()) for arm, waypoints in motion.waypoints.items()]
+    result = ExecutionResult(
+        steps_executed=rig.adapter.ticks - started,
+        final_observation=get_observation(rig),
+        final_errors={"joint_rad": max(gaps)} if gaps else {},
+        diagnostics={"end": end},
+    )
+    if end == "truncated":
+        return _failed(result, _OUT_OF_TICKS)
+    if end == "timeout":
+        short = f"a joint {max(gaps):.3f} rad from its target" if gaps else "the fingers still moving"
+        return _failed(result, ApiError(ErrorCode.TIMEOUT, f"Time ran out with {short}."))
+    return result
+
+
+def check_arrival(rig: Rig, result: ExecutionResult, targets: Mapping[str, Pose], tolerance: float) -> ExecutionResult:
+    """Adds to a result how far the tools are from their poses, and fails it if one is too far."""
+    if not targets:
+        return result
+    pairs = [(rig.tool_pose(arm), target) for arm, target in targets.items()]
+    metres = max(float(np.linalg.norm(reached.position - target.position)) for reached, target in pairs)
+    radians = max(float(np.linalg.norm(rotation_between(reached, target))) for reached, target in pairs)
+    result = replace(result, final_errors=result.final_errors | {"position_m": metres, "orientation_rad": radians})
+    if result.ok and (metres > tolerance or radians > _ORIENTATION_TOLERANCE_RAD):
+        message = f"The tool stopped {metres:.3f} m and {math.degrees(radians):.0f} degrees from its target."
+        return _failed(result, ApiError(ErrorCode.CONTROLLER_FAILED, message))
+    return result
+
+
+def _failed(result: ExecutionResult, error: ApiError) -> ExecutionResult:
+    failure = ExecutionResult.failure(error)
+    return replace(result, ok=False, error=error, status=failure.status, truncated=failure.truncated)
+
+
+def _checked_motion(rig: Rig, trajectory: Trajectory | SynchronizedTrajectory) -> Motion:
+    if isinstance(trajectory, Trajectory):
+        arm = trajectory.arm
+        waypoints, names = {arm: trajectory.joint_positions}, {arm: trajectory.joint_names}
+        given = {arm: trajectory.gripper_positions}
+    else:
+        waypoints, names, given = trajectory.joint_positions, trajectory.joint_names, trajectory.gripper_positions or {}
+    grippers: dict[str, Floats] = {arm: openings for arm, openings in given.items() if openings is not None}
+    require("embodiment", trajectory.embodiment, [rig.robot.embodiment])
+    for arm, joints in waypoints.items():
+        check_joints(rig, arm, joints)
+        if names.get(arm) != rig.robot.joint_names[arm]:
+            raise ToolError(f"joint_names must be {rig.robot.joint_names[arm]} for the arm {arm!r}.")
+    if not math.isclose(trajectory.dt_s, rig.robot.tick_s):
+        raise ToolError(f"dt_s must be {rig.robot.tick_s}, one tick.")
+    if not any(map(len, waypoints.values())):
+        raise ToolError("The trajectory has no waypoint.")
+    if len({*map(len, waypoints.values()), *map(len, grippers.values())}) > 1:
+        raise ToolError("Every arm, and gripper_positions, needs one value for each waypoint.")
+    motion = Motion(waypoints, check_openings(rig, grippers), _TRAJECTORY_END)
+    _check_start(rig, trajectory.expected_start)
+    return motion
+
+
+def _check_start(rig: Rig, expected: RobotState) -> None:
+    state = rig.adapter.now().robot_state
+    for arm in rig.robot.arms:
+        if arm not in expected.joint_positions or arm not in expected.gripper_positions:
+            raise ToolError(f"expected_start lacks the arm {arm!r}.")
+        joints = np.abs(check_joints(rig, arm, expected.joint_positions[arm]) - state.joint_positions[arm]).max()
+        if max(joints, abs(expected.gripper_positions[arm] - state.gripper_positions[arm])) > _STALE_START:
+            raise ToolError("The robot is not where the trajectory starts. Plan again.", ErrorCode.STALE_PLAN)
+
+
+@tool
+def step(rig: Rig, action: RobotAction) -> StepResult:
+    """Takes one tick toward joint targets."""
+    waypoints, grippers = {}, {}
+    for arm, command in action.arms.items():
+        require("mode", command.mode, ["joint_position"])
+        require("embodiment", command.embodiment, [rig.robot.embodiment])
+        waypoints[arm] = check_joints(rig, arm, command.target)[None]
+        if command.gripper_position is not None:
+            grippers[arm] = np.array([command.gripper_position])
+    end = rig.adapter.follow(Motion(waypoints, check_openings(rig, grippers), LAST_WAYPOINT))
+    moment = rig.adapter.now()
+    observation = defer(lambda: observe(moment, rig.robot.cameras))
+    if end == "truncated":
+        return StepResult(observation, truncated=True, ok=False, error=_OUT_OF_TICKS)
+    return StepResult(observation, truncated=rig.adapter.ticks == rig.adapter.tick_limit)
+
+
+@tool
+def execute_trajectory(
+    rig: Rig, trajectory: Trajectory | SynchronizedTrajectory, stop_on_termination: bool = True
+) -> ExecutionResult:
+    """Sends one waypoint a tick, then holds the last for up to 119 ticks, until every joint is within 0.01 rad.
+
+    Otherwise it is a `timeout`. It needs `dt_s` 0.05, and `expected_start` within 0.02 of every arm and gripper, or it
+    is a `stale_plan`. `stop_on_termination` has no effect, since no episode terminates early.
+    """
+    return follow(rig, _checked_motion(rig, trajectory))

@@ -1,0 +1,67 @@
+"""One LIBERO task."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import mujoco
+
+from aspire.contracts.motion import StopCondition
+from aspire.contracts.protocols import Recording
+from aspire.contracts.trials import StartMode
+from aspire.contracts.values import Floats
+from aspire.scene.transforms import transform
+from aspire_envs.libero.benchmark import instruction, saved_states, task_file
+from aspire_envs.libero.reset import FastReset
+from aspire_envs.scene import Scene, Thing
+from aspire_envs.stock import WITHOUT_CAMERAS, ControlEnv, global_seed
+
+
+def make_env(task: str, **options: object) -> Any:
+    """Returns a stock `ControlEnv` under joint-position control. It has no cameras unless `options` add them."""
+    with global_seed(0):
+        return ControlEnv(str(task_file(task)), controller="JOINT_POSITION", **(WITHOUT_CAMERAS | options))
+
+
+class LiberoScene(Scene):
+    """LIBERO's environment, with the fast reset."""
+
+    embodiment = "libero"
+    base_frame = "robot_base"
+    joint_names = tuple(f"robot0_joint{number}" for number in range(1, 8))
+    closing = (0.0, 1.0, 0.0)
+    rest_ticks = 10
+    idle_arms_hold_their_target = False
+    gripper_stop = StopCondition("gripper", tolerance=0.05, hold_ticks=59, stall_ticks=5, stall_change=0.005)
+
+    def __init__(self, task: str) -> None:
+        super().__init__(make_env(task).env, task, int(task.split(":")[1]), task_file(task).stem, instruction(task))
+        self._reset = FastReset(self.env, task)
+
+    @property
+    def metadata(self) -> Mapping[str, object]:
+        return {
+            "task_ref": self.task,
+            "suite": self.task.split(":")[0],
+            "init_state_count": len(saved_states(self.task)),
+        }
+
+    @property
+    def things(self) -> Sequence[Thing]:
+        declared = self.env.parsed_problem["objects"] | self.env.parsed_problem["fixtures"]
+        assets = {name: asset for asset, names in declared.items() for name in names}
+        surface = Thing("floor", "*/floor") if "floor" in declared else Thing("table", "*table*/*")
+        return [surface, *(Thing(assets[name], f"{name}_*") for name in self.env.objects_dict | self.env.fixtures_dict)]
+
+    def reset(self, seed: int, start: StartMode) -> None:
+        self._reset(seed, start)
+
+    def tool_in_world(self, data: mujoco.MjData, arm: int) -> Floats:
+        return transform(data.site("gripper0_grip_site").xpos, data.body("robot0_right_hand").xmat)
+
+    def dress(self, recording: Recording, tick: int) -> None:
+        """Does for any moment what LIBERO does after each step: a stove glows when its knob is turned."""
+        for state in self.env.tracking_object_states_change:
+            stove, qpos = self.env.get_object(state.object_name), recording["qpos"][tick]
+            lit = any(stove.turn_on(qpos[self.model.joint(joint).qposadr[0]]) for joint in stove.joints)
+            for site, _ in stove.object_properties["vis_site_names"].values():
+                self.model.site(site).rgba[3] = lit
