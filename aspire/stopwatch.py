@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ContextDecorator, contextmanager
 from contextvars import ContextVar
 from typing import Literal, get_args
 
@@ -14,15 +14,14 @@ class Stopwatch:
 
     def __init__(self) -> None:
         self.seconds: dict[Account, float] = dict.fromkeys(get_args(Account), 0.0)
-        self._account: Account = "engine"
+        self.open_accounts: list[Account] = ["engine"]
         self._since = time.perf_counter()
 
-    def switch(self, account: Account) -> Account:
-        """Opens an account, and returns the one that it closes."""
-        now, closed = time.perf_counter(), self._account
-        self.seconds[closed] += now - self._since
-        self._account, self._since = account, now
-        return closed
+    def charge(self) -> None:
+        """Charges the time since the last charge."""
+        now = time.perf_counter()
+        self.seconds[self.open_accounts[-1]] += now - self._since
+        self._since = now
 
 
 _RUNNING: ContextVar[Stopwatch | None] = ContextVar("stopwatch", default=None)
@@ -36,16 +35,22 @@ def accounting() -> Iterator[dict[Account, float]]:
     try:
         yield stopwatch.seconds
     finally:
-        stopwatch.switch("engine")
+        stopwatch.charge()
         _RUNNING.reset(token)
 
 
-@contextmanager
-def charged_to(account: Account) -> Iterator[None]:
+class charged_to(ContextDecorator):  # noqa: N801  (It reads as a function, but a generator would slow every tick.)
     """Charges a block, or a function that it decorates, to an account."""
-    stopwatch = _RUNNING.get() or Stopwatch()
-    outer = stopwatch.switch(account)
-    try:
-        yield
-    finally:
-        stopwatch.switch(outer)
+
+    def __init__(self, account: Account) -> None:
+        self._account = account
+
+    def __enter__(self) -> None:
+        if stopwatch := _RUNNING.get():
+            stopwatch.charge()
+            stopwatch.open_accounts.append(self._account)
+
+    def __exit__(self, *_: object) -> None:
+        if stopwatch := _RUNNING.get():
+            stopwatch.charge()
+            stopwatch.open_accounts.pop()

@@ -1,4 +1,4 @@
-"""Whether planned motions touch anything, in cluttered scenes where the straight path does, and how long planning takes."""
+"""Whether planned motions touch anything where the straight path does, and how long planning takes."""
 
 import statistics
 import sys

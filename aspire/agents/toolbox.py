@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from aspire.agents.jobs import Job, RefusedError, Version
+from aspire.api.reference import api_reference
 from aspire.contracts.trials import Conditions
 from aspire.episodes.record import Call, Failure, Outcome, read_calls
 from aspire.evaluation.evaluator import Episode, Evaluator, trials_for
@@ -39,6 +40,11 @@ class Toolbox:
     @property
     def instruction(self) -> str:
         return benchmark_of(self.job.task).instruction(self.job.task)
+
+    @property
+    def api(self) -> str:
+        """The reference of all that a program can call, as Markdown."""
+        return api_reference()
 
     @property
     def versions(self) -> list[Version]:

@@ -39,7 +39,7 @@ def check_joints(rig: Rig, arm: str, joints: Floats) -> Floats:
     count = len(rig.robot.joint_names[arm])
     if joints.shape[-1] != count:
         raise ToolError(f"The arm has {count} joints, but {joints.shape[-1]} positions were given.")
-    if np.abs(joints).max(initial=0) > _LARGEST_ANGLE_RAD:
+    if np.count_nonzero(abs(joints) > _LARGEST_ANGLE_RAD):
         raise ToolError("A joint position lies far outside the arm's limits. Angles are in radians.")
     return joints
 

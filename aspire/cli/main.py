@@ -5,8 +5,11 @@ import sys
 
 import typer
 
+from aspire.cli.api import api
+from aspire.cli.doctor import doctor
 from aspire.cli.eval import evaluate
 from aspire.cli.learn import learn
+from aspire.cli.replay import replay
 from aspire.cli.run import run
 from aspire.cli.tasks import tasks
 
@@ -20,7 +23,10 @@ app = typer.Typer(
 app.command()(learn)
 app.command("eval")(evaluate)
 app.command()(run)
+app.command()(replay)
 app.command()(tasks)
+app.command()(api)
+app.command()(doctor)
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 ConfigFile = Annotated[Path | None, Option("--config", help="A YAML file that overrides the default settings.")]
-Protocol = Annotated[str | None, Option(help="v1 (1000 ticks, the default) or paper (4000).")]
+Protocol = Annotated[str | None, Option(help="v1 (1000 ticks, the default) or paper (4000 on LIBERO).")]
 Perception = Annotated[str | None, Option(help="The perception provider. Default: sim-masks.")]
 Start = Annotated[str | None, Option(help="seeded (the default), or saved: LIBERO's stored states, for seeds 1-50.")]
 Skills = Annotated[str | None, Option(help="The skill library: none, starter (the default) or a folder.")]

@@ -35,7 +35,9 @@ def run(
     tasks = resolve_tasks([task])
     trials = plan_trials(program, tasks, seed or str(benchmark_of(tasks[0]).seeds["dev"][0]), config)
     if len(trials) > 1:
-        raise InputError(f"`run` takes one task and one seed, such as {tasks[0]} and 51. For more, use `aspire eval`.")
+        raise InputError(
+            f"`run` takes one task and one seed, such as {tasks[0]} and 1001. For more, use `aspire eval`."
+        )
     with working() as progress, Evaluator(out, progress=progress) as evaluator:
         (episode,) = evaluator.run(trials, tasks[0])
     if as_json:
@@ -43,7 +45,10 @@ def run(
 
     outcome, calls = episode.outcome, read_calls(episode.path)
     show(f"{outcome.task}, seed {outcome.seed}: {benchmark_of(outcome.task).instruction(outcome.task)}")
-    rows = [(c.line, " > ".join([*c.skills[:1], c.tool]), c.ticks[1], c.error or "ok") for c in calls[:_SHOWN_CALLS]]
+    rows = [
+        (c.line, " > ".join([*c.skills[:1], c.tool]) + f" x{c.repeats}" * (c.repeats > 1), c.ticks[1], c.error or "ok")
+        for c in calls[:_SHOWN_CALLS]
+    ]
     if rows:
         show_table(["Line", "Call", "Tick", "Result"], rows)
     if len(calls) > len(rows):
@@ -56,4 +61,4 @@ def run(
         show(f"Result:    {outcome.result}")
     if outcome.diagnosis:
         show(f"Diagnosis: {outcome.diagnosis.failure}. {outcome.diagnosis.summary}")
-    return show(f"Record:    {episode.path}")
+    return show(f"Record:    {episode.path}", "For pictures and a video: aspire replay RECORD")

@@ -30,7 +30,7 @@ class Grasper(Protocol):
     """Proposes grasps. It is constructed with the `ArmChain` of every arm, by arm."""
 
     def propose(self, target: Floats, observation: Observation, arm: str) -> Iterator[GraspCandidate]:
-        """Yields tool poses that grasp an object's points (n, 3, in the base frame), best first, whether in reach or not."""
+        """Yields tool poses that grasp an object's base-frame points (n, 3), best first, in reach or not."""
 
 
 @dataclass(frozen=True)

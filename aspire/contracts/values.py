@@ -13,11 +13,11 @@ T = TypeVar("T")
 Floats = NDArray[np.float64]
 
 
-@dataclasses.dataclass(frozen=True)
 class Deferred(Generic[T]):
     """A field that is computed when it is first read."""
 
-    compute: Callable[[], T]
+    def __init__(self, compute: Callable[[], T]) -> None:
+        self.compute = compute
 
 
 def defer(compute: Callable[[], T]) -> T:
@@ -31,6 +31,7 @@ deferrable = pydantic.WrapValidator(lambda given, check: given if isinstance(giv
 def array_field(dtype: DTypeLike, *shape: int | str, lazy: bool = False) -> pydantic.PlainValidator:
     """Validates a field as a finite, read-only array. A name in `shape` is a dimension of any size."""
     expected = f"({', '.join(map(str, shape))})"
+    fixed = [(axis, size) for axis, size in enumerate(shape) if isinstance(size, int)]
 
     def convert(given: object) -> object:
         if lazy and isinstance(given, Deferred):
@@ -39,11 +40,9 @@ def array_field(dtype: DTypeLike, *shape: int | str, lazy: bool = False) -> pyda
             array = np.array(given, dtype=dtype)
         except (TypeError, ValueError, OverflowError):
             raise ValueError(f"expected numbers in the shape {expected}") from None
-        if array.ndim != len(shape) or any(
-            isinstance(size, int) and size != actual for size, actual in zip(shape, array.shape, strict=True)
-        ):
+        if array.ndim != len(shape) or (fixed and any(array.shape[axis] != size for axis, size in fixed)):
             raise ValueError(f"expected the shape {expected}, got {array.shape}")
-        if array.dtype.kind == "f" and not np.isfinite(array).all():
+        if array.dtype.kind == "f" and np.count_nonzero(np.isfinite(array)) < array.size:
             raise ValueError("every number must be finite, got NaN or infinity")
         array.flags.writeable = False
         return array
@@ -72,9 +71,11 @@ class Value:
                 delattr(cls, field.name)
 
     def __post_init__(self) -> None:
-        fields = vars(self)
-        deferred = [name for name, content in fields.items() if isinstance(content, Deferred)]
-        fields["_deferred"] = {name: fields.pop(name) for name in deferred}
+        fields, deferred = vars(self), {}
+        for name, content in tuple(fields.items()):
+            if isinstance(content, Deferred):
+                deferred[name] = fields.pop(name)
+        fields["_deferred"] = deferred
 
     if not TYPE_CHECKING:  # Otherwise every misspelt attribute would type-check.
 
@@ -94,7 +95,7 @@ class Value:
 def fields_of(value: Value) -> dict[str, Any]:
     """Returns a value's fields, leaving the deferred ones uncomputed."""
     stored = vars(value) | vars(value)["_deferred"]
-    return {field.name: stored[field.name] for field in dataclasses.fields(cast(Any, value))}
+    return {name: stored[name] for name in cast(Any, value).__dataclass_fields__}
 
 
 def peek(value: Value, name: str) -> Any:

@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -12,9 +11,10 @@ from typing import Literal
 import numpy as np
 from pydantic import JsonValue
 
-from aspire.contracts.errors import ErrorCode
+from aspire.contracts.errors import ErrorCode, InputError
 from aspire.contracts.protocols import Recording
 from aspire.contracts.trials import Conditions, Model, Program
+from aspire.files import read_stored
 from aspire.sandbox.ending import PROGRAM_FILE, Stack, TerminationReason, skill_file
 from aspire.stopwatch import Account
 
@@ -104,6 +104,13 @@ class RunInfo(Model):
     seconds_by_use: dict[Account, float]
 
 
+class Manifest(Model):
+    """The `bytes` and the `sha256` of each other file of a record."""
+
+    format_version: Literal[1] = 1
+    files: dict[str, dict[str, int | str]]
+
+
 @dataclass(frozen=True)
 class Record:
     """An episode's files. A worker returns them, so that only the driver needs the results folder."""
@@ -148,9 +155,33 @@ def assemble(
         **{f"trace/{name}": content for name, content in trace_files.items()},
         "episode/states.npz": states.getvalue(),
     }
-    listed = {name: {"bytes": len(data), "sha256": hashlib.sha256(data).hexdigest()} for name, data in files.items()}
-    files["manifest.json"] = json.dumps({"format_version": 1, "files": listed}, indent=1).encode()
-    return Record(outcome, files)
+    manifest = Manifest(files={name: _listing(content) for name, content in files.items()})
+    return Record(outcome, files | {"manifest.json": manifest.model_dump_json(indent=1).encode()})
+
+
+def _listing(content: bytes) -> dict[str, int | str]:
+    return {"bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()}
+
+
+def check_record(folder: Path) -> None:
+    """Raises `InputError` unless a folder holds an episode's record, with every file as it was written."""
+    if not (folder / "manifest.json").is_file():
+        example = next(folder.glob("episodes/*/*/*/manifest.json"), None)
+        hint = f"such as {example.parent}" if example else "which `aspire run` and `aspire eval --json` print"
+        raise InputError(f"{folder} is no episode's record. Give one episode's folder, {hint}.")
+    for name, listed in read_stored(folder / "manifest.json", Manifest).files.items():
+        if not (folder / name).is_file() or _listing((folder / name).read_bytes()) != listed:
+            raise InputError(f"{folder / name} is missing, or has changed since it was recorded.")
+
+
+def read_info(folder: Path) -> RunInfo:
+    """Returns what a stored episode ran, and on what."""
+    return read_stored(folder / "run.json", RunInfo)
+
+
+def read_outcome(folder: Path) -> Outcome:
+    """Returns how a stored episode went."""
+    return read_stored(folder / "outcome.json", Outcome)
 
 
 def read_calls(folder: Path) -> list[Call]:

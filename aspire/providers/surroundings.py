@@ -33,7 +33,7 @@ class _Robot(NamedTuple):
 
 
 class Region(NamedTuple):
-    """Where to look and how closely: a box, the spacing of the points, and the step between the pixels that are read."""
+    """Where to look and how closely: a box, the spacing of the points, and the step between pixels."""
 
     lower: Floats
     upper: Floats

@@ -1,9 +1,12 @@
-"""Messages between host and program: size-capped JSON with raw arrays behind it, and never a pickle."""
+"""Messages between host and program. The host reads only size-capped JSON with raw arrays behind it, never a pickle."""
 
+import copyreg
+import io
 import json
+import pickle
 import socket
 import struct
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from enum import Enum
 from typing import Any
 
@@ -15,97 +18,134 @@ from aspire.contracts.values import Deferred, Value, fields_of
 MAX_MESSAGE_BYTES = 64_000_000
 
 _SIZES = struct.Struct("<II")
-_DTYPES = frozenset(np.dtype(code).name for code in "?bBhHiIlLefd")
+_DTYPES = {np.dtype(code): np.dtype(code).name for code in "?bBhHiIlLefd"}
+_DTYPES_BY_NAME = {name: dtype for dtype, name in _DTYPES.items()}
+_AS_THEY_ARE = frozenset({str, int, float, bool, type(None)})
+_JSON = json.JSONEncoder(check_circular=False)
 
 
 class MessageError(ValueError):
     """A message is too large or malformed."""
 
 
-class Channel:
-    """One end of the connection. Objects with a `$` key in the JSON stand for what JSON cannot hold.
-
-    Args:
-        to_handle: Numbers a deferred array, which crosses only if it is asked for.
-        from_handle: Returns the deferred array of a number.
-    """
-
-    def __init__(
-        self,
-        connection: socket.socket,
-        to_handle: Callable[[Deferred[Any]], int],
-        from_handle: Callable[[int], Deferred[Any]],
-    ) -> None:
+class _End:
+    def __init__(self, connection: socket.socket) -> None:
         self._connection = connection
-        self._to_handle = to_handle
-        self._from_handle = from_handle
+        self._incoming = connection.makefile("rb")
+
+    def _write(self, head: bytes, tail: bytes | bytearray = b"") -> None:
+        self._connection.sendall(b"".join([_SIZES.pack(len(head), len(tail)), head, tail]))
+
+    def _read(self, size: int) -> bytes:
+        content = self._incoming.read(size)
+        if len(content) < size:
+            raise EOFError
+        return content
+
+    def close(self) -> None:
+        self._incoming.close()
+
+
+class HostEnd(_End):
+    """It sends pickles, which are several times as quick, since the program may trust its host."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        super().__init__(connection)
+        self.deferred: list[Deferred[Any]] = []
+        self._pickled = io.BytesIO()
+        self._pickler = pickle.Pickler(self._pickled, protocol=5)  # This one keeps arrays read-only.
+        self._pickler.dispatch_table = copyreg.dispatch_table | {Deferred: self._handle_for}
+        self._decoder = json.JSONDecoder(object_hook=self._decode)
+        self._arrays = b""
 
     def send(self, message: object) -> None:
-        """Sends a message. Raises `TypeError` or `MessageError`, having sent nothing, if it cannot be encoded."""
-        arrays = bytearray()
-        text = json.dumps(self._encode(message, arrays)).encode()
-        if len(text) + len(arrays) > MAX_MESSAGE_BYTES:
-            raise MessageError(f"A call may carry at most {MAX_MESSAGE_BYTES:,} bytes.")
-        self._connection.sendall(b"".join([_SIZES.pack(len(text), len(arrays)), text, arrays]))
+        """Sends a message. A deferred field crosses as a number, and its content only if that is asked for."""
+        self._pickler.dump(message)
+        self._write(self._pickled.getvalue())
+        self._pickler.clear_memo()
+        self._pickled.truncate(self._pickled.seek(0))
 
     def receive(self) -> Any:
         """Returns the next message. Raises `EOFError` if the other end is gone, and `MessageError` on nonsense."""
         text_size, arrays_size = _SIZES.unpack(self._read(_SIZES.size))
         if text_size + arrays_size > MAX_MESSAGE_BYTES:
             raise MessageError("The message is too large.")
-        content = self._read(text_size + arrays_size)
-        arrays = memoryview(content)[text_size:]
+        text, self._arrays = self._read(text_size), self._read(arrays_size)
         try:
-            return json.loads(content[:text_size], object_hook=lambda node: self._decode(node, arrays))
+            return self._decoder.decode(text.decode())
         except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
             raise MessageError(f"The message is malformed: {error}") from None
 
-    def _read(self, size: int) -> bytearray:
-        content = bytearray(size)
-        unfilled = memoryview(content)
-        while unfilled:
-            received = self._connection.recv_into(unfilled)
-            if not received:
-                raise EOFError
-            unfilled = unfilled[received:]
-        return content
+    def _handle_for(self, deferred: Deferred[Any]) -> tuple[Any, ...]:
+        self.deferred.append(deferred)
+        return Remote, (len(self.deferred) - 1,)
 
-    def _encode(self, item: object, arrays: bytearray) -> object:
-        match item:
-            case Enum():
-                return item.value
-            case None | str() | int() | float():
-                return item
-            case np.generic() if item.dtype.name in _DTYPES:
-                return item.item()
-            case np.ndarray() if item.dtype.name in _DTYPES:
-                arrays += bytes(-len(arrays) % 8)
-                start = len(arrays)
-                arrays += item.astype(item.dtype.name, copy=False).tobytes()
-                return {"$": "array", "dtype": item.dtype.name, "shape": item.shape, "bytes": [start, len(arrays)]}
-            case Deferred():
-                return {"$": "deferred", "handle": self._to_handle(item)}
-            case Value():
-                return {"$": type(item).__name__} | {k: self._encode(v, arrays) for k, v in fields_of(item).items()}
-            case Mapping():
-                pairs = [(str(key), self._encode(content, arrays)) for key, content in item.items()]
-                return {"$": "dict", "pairs": pairs} if "$" in item else dict(pairs)
-            case list() | tuple() | range():
-                return [self._encode(element, arrays) for element in item]
-        raise TypeError(f"A value of the type {type(item).__name__} cannot be passed to a tool.")
-
-    def _decode(self, node: dict[str, Any], arrays: memoryview) -> object:
+    def _decode(self, node: dict[str, Any]) -> object:
+        """Objects with a `$` key stand for what JSON cannot hold."""
         match node.pop("$", None):
             case None:
                 return node
             case "dict":
                 return dict(node["pairs"])
             case "array":
-                if node["dtype"] not in _DTYPES:
-                    raise ValueError("arrays hold plain numbers only")
                 start, end = node["bytes"]
-                return np.frombuffer(arrays[start:end], node["dtype"]).reshape(node["shape"]).copy()
+                return np.frombuffer(self._arrays[start:end], _DTYPES_BY_NAME[node["dtype"]]).reshape(node["shape"])
             case "deferred":
-                return self._from_handle(node["handle"])
+                return self.deferred[node["handle"]]
             case name:
                 return Value.types[name](**node)
+
+
+class Remote(Deferred[Any]):
+    """A deferred field in the program's process, which `fetch` gets from the host."""
+
+    fetch: Callable[[int], Any]
+
+    def __init__(self, handle: int) -> None:
+        self.handle = handle
+        super().__init__(lambda: Remote.fetch(handle))
+
+
+class GuestEnd(_End):
+    """The program's end."""
+
+    def send(self, message: object) -> None:
+        """Sends a message. Raises `TypeError` or `MessageError`, having sent nothing, if it cannot be encoded."""
+        arrays = bytearray()
+        text = _JSON.encode(_encode(message, arrays)).encode()
+        if len(text) + len(arrays) > MAX_MESSAGE_BYTES:
+            raise MessageError(f"A call may carry at most {MAX_MESSAGE_BYTES:,} bytes.")
+        self._write(text, arrays)
+
+    def receive(self) -> Any:
+        """Returns the next message. Raises `EOFError` if the host is gone."""
+        size, _ = _SIZES.unpack(self._read(_SIZES.size))
+        return pickle.loads(self._read(size))
+
+
+def _encode(item: Any, arrays: bytearray) -> object:
+    if type(item) in _AS_THEY_ARE:
+        return item
+    match item:
+        case list() | tuple() | range():
+            return [part if type(part) in _AS_THEY_ARE else _encode(part, arrays) for part in item]
+        case Value():
+            encoded = fields_of(item)
+            for name, content in encoded.items():
+                if type(content) not in _AS_THEY_ARE:
+                    encoded[name] = _encode(content, arrays)
+            return encoded | {"$": type(item).__name__}
+        case np.ndarray() if item.dtype in _DTYPES:
+            start = len(arrays)
+            arrays += item.tobytes()
+            return {"$": "array", "dtype": _DTYPES[item.dtype], "shape": item.shape, "bytes": [start, len(arrays)]}
+        case dict():
+            encoded = {str(key): _encode(content, arrays) for key, content in item.items()}
+            return {"$": "dict", "pairs": list(encoded.items())} if "$" in encoded else encoded
+        case Enum():
+            return item.value
+        case np.generic() if item.dtype in _DTYPES or isinstance(item, str):
+            return item.item()
+        case Remote():
+            return {"$": "deferred", "handle": item.handle}
+    raise TypeError(f"A value of the type {type(item).__name__} cannot be passed to a tool.")

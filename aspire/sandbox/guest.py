@@ -5,7 +5,6 @@ import socket
 import sys
 import traceback
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from types import FrameType, SimpleNamespace
 from typing import Any
 
@@ -15,8 +14,7 @@ from pydantic import ValidationError
 from aspire.contracts.errors import ToolError, explain
 from aspire.contracts.motion import RUNNING_EMBODIMENT
 from aspire.contracts.results import PROGRAM_TYPES
-from aspire.contracts.values import Deferred
-from aspire.sandbox.channel import Channel, MessageError
+from aspire.sandbox.channel import GuestEnd, MessageError, Remote
 from aspire.sandbox.ending import PROGRAM_FILE, Stack, TerminationReason, is_program_file, skill_file
 from aspire.sandbox.plain import plain, shape_of
 
@@ -35,11 +33,6 @@ def tune(value: float, low: float, high: float) -> float:
     return value
 
 
-@dataclass(frozen=True)
-class _Remote(Deferred[Any]):
-    handle: int
-
-
 def _listed(array: NDArray[Any]) -> object:
     return array.tolist() if array.size <= _LISTED_NUMBERS else shape_of(array)
 
@@ -48,11 +41,20 @@ def _program_stack(frames: Iterable[tuple[FrameType, int]]) -> Stack:
     return [(frame.f_code.co_filename, line) for frame, line in frames if is_program_file(frame.f_code.co_filename)]
 
 
+def _calling_stack() -> Stack:
+    frames, frame = [], sys._getframe(3)
+    while frame.f_back and frame.f_code is not Guest.run.__code__:
+        frames.append((frame, frame.f_lineno))
+        frame = frame.f_back
+    return _program_stack(reversed(frames))
+
+
 class Guest:
     """Runs the one program that the host sends."""
 
     def __init__(self, connection: socket.socket) -> None:
-        self._channel = Channel(connection, self._handle_of, self._remote)
+        self._channel = GuestEnd(connection)
+        Remote.fetch = lambda handle: self._ask("fetch", handle)
 
     def run(self) -> None:
         job = self._channel.receive()
@@ -102,15 +104,8 @@ class Guest:
         for start in range(0, len(text), _PRINTED_CHUNK):
             self._tell("print", text[start : start + _PRINTED_CHUNK])
 
-    def _remote(self, handle: int) -> Deferred[Any]:
-        return _Remote(lambda: self._ask("fetch", handle), handle)
-
-    def _handle_of(self, deferred: Deferred[Any]) -> int:
-        assert isinstance(deferred, _Remote)
-        return deferred.handle
-
     def _tell(self, kind: str, *content: object) -> None:
-        self._channel.send([kind, _program_stack(traceback.walk_stack(sys._getframe()))[::-1], *content])
+        self._channel.send([kind, _calling_stack(), *content])
 
     def _ask(self, kind: str, *content: object) -> Any:
         self._tell(kind, *content)

@@ -2,27 +2,31 @@
 
 import io
 import json
+import math
 import re
 import socket
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import Annotated, BinaryIO
 
-from pydantic import JsonValue, TypeAdapter, ValidationError
+from pydantic import Field, JsonValue, TypeAdapter, ValidationError
 
 from aspire.contracts.errors import EngineError, ToolError
 from aspire.contracts.trials import Limits, Program
-from aspire.contracts.values import Deferred
-from aspire.sandbox.channel import Channel, MessageError
+from aspire.sandbox.channel import HostEnd, MessageError
 from aspire.sandbox.check import check
 from aspire.sandbox.ending import ProgramStoppedError, Stack, TerminationReason, is_program_file, skill_file
 from aspire.sandbox.plain import plain
 from aspire.sandbox.process import ForkServer
 from aspire.stopwatch import charged_to
 
-_STACK: TypeAdapter[Stack] = TypeAdapter(Stack)
+_STACK: TypeAdapter[Stack] = TypeAdapter(
+    list[tuple[Annotated[str, Field(max_length=200)], Annotated[int, Field(ge=0, lt=10**9)]]]
+)
 _MAX_MESSAGE_CHARACTERS = 2000
+_TIMEOUT_SLACK_S = 0.1  # Spares a system call for each message.
 
 
 class BadCallError(TypeError):
@@ -56,8 +60,8 @@ def run_program(server: ForkServer, program: Program, tools: Tools, limits: Limi
         check(program.source)
         for name, code in program.skills.items():
             check(code, skill_file(name))
-        with server.child(limits) as (connection, crash_report):
-            return session.serve(program, connection, crash_report)
+        with server.child(limits) as (connection, crash_report), closing(HostEnd(connection)) as channel:
+            return session.serve(program, connection, channel, crash_report)
     except ProgramStoppedError as stop:
         return Ending(stop.reason, str(stop), stop.stack or session.stack, None, session.output.getvalue())
 
@@ -66,18 +70,18 @@ class _Session:
     def __init__(self, tools: Tools, limits: Limits) -> None:
         self._tools = tools
         self._limits = limits
-        self._deferred: list[Deferred[Any]] = []
         self.output = io.StringIO()
         self.stack: Stack = []
 
-    def serve(self, program: Program, connection: socket.socket, crash_report: BinaryIO) -> Ending:
-        channel = Channel(connection, self._remember, self._deferred.__getitem__)
+    def serve(self, program: Program, connection: socket.socket, channel: HostEnd, crash_report: BinaryIO) -> Ending:
         deadline = time.monotonic() + self._limits.wall_s
+        connection.settimeout(self._limits.wall_s)
         job = {"tools": self._tools.names, "embodiment": self._tools.embodiment} | program.model_dump()
         try:
             channel.send(job)
             while (remaining_s := deadline - time.monotonic()) > 0:
-                connection.settimeout(remaining_s)
+                if remaining_s < (connection.gettimeout() or math.inf) - _TIMEOUT_SLACK_S:
+                    connection.settimeout(remaining_s)
                 if ending := self._answer(channel):
                     return ending
         except TimeoutError:
@@ -88,19 +92,19 @@ class _Session:
             raise ProgramStoppedError(TerminationReason.CRASHED, f"The program broke its channel. {error}") from None
         raise ProgramStoppedError(TerminationReason.WALL_LIMIT, f"The episode took over {self._limits.wall_s:g} s.")
 
-    def _answer(self, channel: Channel) -> Ending | None:
+    def _answer(self, channel: HostEnd) -> Ending | None:
         with charged_to("program"):
             message = channel.receive()
         match message:
             case [str(kind), stack, *content]:
-                self.stack = _STACK.validate_python(plain(stack))
+                self.stack = _STACK.validate_python(stack)
             case _:
                 raise MessageError("The message has no kind.")
         match kind, *content:
             case "call", str(name), list(args), dict(kwargs) if name in self._tools.names:
                 channel.send(self._call(name, args, kwargs))
-            case "fetch", int(handle) if 0 <= handle < len(self._deferred):
-                channel.send(["ok", self._deferred[handle].compute()])
+            case "fetch", int(handle) if 0 <= handle < len(channel.deferred):
+                channel.send(["ok", channel.deferred[handle].compute()])
             case "print", str(text):
                 self._print(str(plain(text)))
             case "end", str(reason), str(message), result if reason in list(TerminationReason):
@@ -130,10 +134,6 @@ class _Session:
             raise ProgramStoppedError(TerminationReason.OUTPUT_LIMIT, message)
         shortened = str(plain(message[:_MAX_MESSAGE_CHARACTERS]))
         return Ending(reason, shortened, self.stack, result, self.output.getvalue())
-
-    def _remember(self, deferred: Deferred[Any]) -> int:
-        self._deferred.append(deferred)
-        return len(self._deferred) - 1
 
     def _cause_of_death(self, crash_report: BinaryIO) -> Exception:
         crash_report.seek(0)

@@ -31,6 +31,7 @@ class SimAdapter:
         self.scene = scene
         self.cameras = LazyCameras(scene)
         self._stepper = FusedStepper(scene, redundant_solves=redundant_solves)
+        self.arms = self._stepper.arms
         self._items = scene_items(scene)
 
         robots = dict(zip(scene.arms, scene.env.robots, strict=True))
@@ -51,14 +52,14 @@ class SimAdapter:
             joint_names=dict.fromkeys(robots, scene.joint_names),
             joint_limits={arm: chain.limits for arm, chain in self.chains.items()},
             home_joints={arm: robot.init_qpos for arm, robot in robots.items()},
-            gripper_width_m=dict.fromkeys(robots, 2 * self._stepper.arms.finger_travel),
+            gripper_width_m=dict.fromkeys(robots, 2 * self.arms.finger_travel),
             tick_s=scene.env.control_timestep,
             joint_step_rad=_JOINT_STEP_RAD,
         )
         self.gripper_stop = scene.gripper_stop
         self.task_metadata = scene.metadata
         world_in_base = np.linalg.inv(base_in_world).astype(np.float64)
-        self._senses = Senses(scene, self.robot, self._stepper.arms, self.cameras, world_in_base)
+        self._senses = Senses(scene, self.robot, self.arms, self.cameras, world_in_base)
         self._now: SimMoment | None = None
 
     @property
@@ -93,9 +94,7 @@ class SimAdapter:
         return {**commands, "qpos": log.qpos[: self.ticks + 1], **self.scene.events()}
 
     def recall(self, recording: Recording, tick: int) -> SimMoment:
-        return SimMoment(
-            self._senses, Instant(recording, tick), np.zeros(self._senses.arms.qpos.shape), self.tick_limit
-        )
+        return SimMoment(self._senses, Instant(recording, tick), np.zeros(self.arms.qpos.shape), self.tick_limit)
 
     def repeat(self, recording: Recording) -> None:
         if len(recording["joint_targets"]):

@@ -47,7 +47,7 @@ class LazyCameras:
 
     def close(self) -> None:
         if "_renderer" in vars(self):
-            self._renderer.close()
+            vars(self).pop("_renderer").close()
 
     @cached_property
     def _renderer(self) -> Renderer:

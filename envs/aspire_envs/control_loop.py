@@ -35,7 +35,7 @@ class Engine(NamedTuple):
 
 
 class Arms(NamedTuple):
-    """Where the arms lie in MuJoCo's arrays, and their controllers' constants and state. Each array has a row an arm."""
+    """Where the arms lie in MuJoCo's arrays, and their controllers' constants and state. Arrays are by arm."""
 
     qpos: Indices
     dofs: Indices

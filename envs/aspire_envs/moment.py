@@ -35,13 +35,11 @@ class SimMoment:
     @cached_property
     def robot_state(self) -> RobotState:
         senses, robot, qpos = self.senses, self.senses.robot, self.instant.qpos
-        posed = senses.cameras.posed(qpos)
         return RobotState(
             joint_positions=dict(zip(robot.arms, qpos[senses.arms.qpos], strict=True)),
             joint_velocities=dict(zip(robot.arms, self.velocities, strict=True)),
             end_effector_poses={
-                arm: pose_of(senses.world_in_base @ senses.scene.tool_in_world(posed, index), robot.base_frame)
-                for index, arm in enumerate(robot.arms)
+                arm: pose_of(tool, robot.base_frame) for arm, tool in zip(robot.arms, self.tools_in_base(), strict=True)
             },
             gripper_positions=self.gripper_positions,
             joint_names=robot.joint_names,
@@ -68,6 +66,11 @@ class SimMoment:
         }
         suite = scene.task.partition(":")[0]
         return TaskContext(suite, scene.task_id, scene.name, scene.instruction, scene.embodiment, budget)
+
+    def tools_in_base(self) -> list[Floats]:
+        """Returns the 4x4 transform of each arm's tool."""
+        senses, posed = self.senses, self.senses.cameras.posed(self.instant.qpos)
+        return [senses.world_in_base @ senses.scene.tool_in_world(posed, arm) for arm in range(len(senses.robot.arms))]
 
     def camera(self, name: str) -> CameraObservation:
         senses, cameras, instant = self.senses, self.senses.cameras, self.instant

@@ -3,6 +3,7 @@
 from typing import Any
 
 import mujoco
+import numba
 import numpy as np
 
 from aspire.contracts.errors import PhysicsDivergedError
@@ -38,6 +39,7 @@ class FusedStepper:
         )
         self._divergences = data.warning.number[_DIVERGENCE]
         self.arms = _describe_arms(model, scene.env.robots)
+        self._run: Any = None
         self._begin_log(0)
 
     def start(self, tick_limit: int) -> None:
@@ -58,9 +60,10 @@ class FusedStepper:
         with charged_to("physics"):
             while end == control_loop.UNDER_WAY and self.ticks < end_tick:
                 pause = self.ticks + 1 if after_tick else end_tick
-                self.ticks, end = control_loop.run(
-                    self._engine, self.arms, course, self.log, self.ticks, pause, self._controller_is_new
-                )
+                arguments = self._engine, self.arms, course, self.log, self.ticks, pause, self._controller_is_new
+                # Numba would work out the arguments' types at every call, which a loop of single ticks feels.
+                self._run = self._run or control_loop.run.compile(tuple(map(numba.typeof, arguments)))
+                self.ticks, end = self._run(*arguments)
                 self._controller_is_new = False
                 if after_tick:
                     after_tick(self.ticks)
@@ -85,7 +88,13 @@ class FusedStepper:
         watched = [ARM_NAMES.index(arm) for arm in (motion.grippers if watch_gripper else motion.waypoints)]
         return control_loop.Course(
             *(targets, grippers, np.array(watched, np.int64), watch_gripper, float(stop.tolerance)),
-            *(stop.stall_ticks, stop.stall_change, stop.min_ticks, motion.max_lead, np.zeros(3, np.int64)),
+            *(
+                stop.stall_ticks,
+                float(stop.stall_change),
+                stop.min_ticks,
+                float(motion.max_lead),
+                np.zeros(3, np.int64),
+            ),
         )
 
     def _begin_log(self, tick_limit: int) -> None:

@@ -73,7 +73,7 @@ class AntipodalGrasper:
 
 
 def _complete(points: Floats) -> tuple[Floats, Floats]:
-    """Takes an object to reach straight down from what is seen of it. Returns its hidden walls and its centre of mass."""
+    """Returns the hidden walls and the centre of mass of an object that reaches straight down from what is seen."""
     corner = points.min(axis=0)
     cells = ((points - corner) / _CELL_M).astype(int)
     heights = np.zeros(cells[:, :2].max(axis=0) + 1, int)

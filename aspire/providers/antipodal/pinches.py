@@ -14,10 +14,12 @@ _ROW_M, _COLUMN_M = 0.004, 0.002
 _SEED_COLUMNS = 4
 # How far the fingertips go past the object's nearest surface.
 _DEPTHS_M = (0.034, 0.027, 0.021, 0.016, 0.012, 0.009, 0.006)
-_CLEARANCE_M = 0.003
+_CLEARANCE_M, _TIP_CLEARANCE_M = 0.003, 0.001
+# The pads begin this far behind the fingertips.
+_BARE_TIP_M = 0.004
 _PAD_M = 0.012
-# Surfaces that slope by this much under the pads hold about a third as well as parallel ones.
-_SIDEWAYS_SLOPE, _WEDGE_SLOPE = 0.45, 1.0
+# Surfaces that slope by this much under the pads hold far worse than parallel ones.
+_SIDEWAYS_SLOPE, _WEDGE_SLOPE = 0.45, 0.8
 
 
 @njit(cache=True)
@@ -64,7 +66,8 @@ def _hold(own: Floats, ahead: Floats, behind: Floats, centre: int, reach: int, t
     rise = min(_PAD_M, depth / 2)
     left_above, right_above = _edges(own, centre, reach, tip - rise)
     wedge = (right - left - right_above + left_above) * _COLUMN_M / rise
-    return float(np.exp(-((slope / _SIDEWAYS_SLOPE) ** 2)) / (1 + 2 * (wedge / _WEDGE_SLOPE) ** 2))
+    # A thin, sloping rim looks like a wedge from above, and can still be pinched.
+    return float(np.exp(-((slope / _SIDEWAYS_SLOPE) ** 2)) * (0.3 + 0.7 * np.exp(-((wedge / _WEDGE_SLOPE) ** 2))))
 
 
 @njit(cache=True)
@@ -103,7 +106,7 @@ def find_pinches(target: Floats, others: Floats, axes: Floats, lower: Floats, up
                 if left > right or tip - pads[left : right + 1].min() > depth + _CLEARANCE_M:
                     continue  # A nearer surface is between the fingers, and has its own seed.
                 # Whatever the fingers sweep as they close must be the object, or hardly more.
-                swept_left, swept_right = _edges(fingers, centre, outer, tip + _CLEARANCE_M)
+                swept_left, swept_right = _edges(fingers, centre, outer, tip + _TIP_CLEARANCE_M)
                 room = inner - max(centre - swept_left, swept_right - centre)
                 fits = room > 0 and max(left - swept_left, swept_right - right) * _COLUMN_M < _PAD_M
                 for block, (_, half, front) in enumerate(hand.blocks):
@@ -112,7 +115,7 @@ def find_pinches(target: Floats, others: Floats, axes: Floats, lower: Floats, up
                     )
                     fits = fits and first > last
                 if fits:
-                    score = _hold(pads, ahead, behind, centre, inner, tip, depth) * depth / (depth + 0.004)
+                    score = _hold(pads, ahead, behind, centre, inner, tip, depth) * (1 - _BARE_TIP_M / depth) ** 3
                     score *= min(0.5 + room * _COLUMN_M / 0.016, 1.0)
                     if score > best[4]:
                         x, y = corner[0] + (row + 0.5) * _ROW_M, corner[1] + (left + right + 1) / 2 * _COLUMN_M

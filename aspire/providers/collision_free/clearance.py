@@ -169,7 +169,7 @@ def is_clear(body: Body, cloud: Cloud, ends: Ends, placed: Floats) -> bool:
             needed = min(MARGIN_M, leaving, arriving) - 0.001
             if _clearance(cloud, placed, sphere, needed, True) < needed:
                 return False
-    for pair in range(len(body.pairs)):  # noqa: SIM110  (Numba compiles no generator.)
+    for pair in range(len(body.pairs)):
         if _pair_clearance(body, placed, pair) < ends.pair_clearances[pair] - 0.001:
             return False
     return True

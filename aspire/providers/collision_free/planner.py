@@ -135,7 +135,7 @@ class CollisionFreePlanner:
 
 
 def _check_goal(body: Body, bulges: Floats, seen: Cloud, placed: Floats) -> None:
-    """Refuses a goal at which the robot is in something: deeper than its spheres' bulge, and than it is at the start."""
+    """Refuses a goal at which the robot is in something: deeper than its spheres' bulge, and than at the start."""
     (start, start_pairs), (goal, goal_pairs) = (clearances(body, seen, end) for end in placed)
     excess = np.minimum(-bulges, start) - goal
     if excess.max() > _SPACING_M / 2:

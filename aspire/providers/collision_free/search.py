@@ -1,4 +1,4 @@
-"""RRT-Connect with shortcuts, compiled. It is bounded by iterations and seeded, so a plan never depends on the machine."""
+"""RRT-Connect with shortcuts, compiled. It is seeded and bounded by iterations, so no clock changes a plan."""
 
 from typing import NamedTuple
 

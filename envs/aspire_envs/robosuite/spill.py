@@ -27,7 +27,7 @@ class Spill:
         self.wiped_at = np.full(len(self._markers), _NEVER, np.int32)
 
     def wipe(self, tick: int) -> None:
-        """Removes the markers under the wiper, unless nothing touches, the arm itself does, or a joint is at its limit."""
+        """Removes the markers under the wiper, unless nothing touches, the arm does, or a joint is at its limit."""
         data = self._data
         if not data.ncon or self._is_arm[data.contact.geom].any():
             return

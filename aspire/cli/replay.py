@@ -1,0 +1,45 @@
+"""`aspire replay`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from aspire.cli import options
+
+
+def replay(
+    episode: Annotated[Path, Argument(help="An episode's folder, as `aspire run` prints it.")],
+    camera: Annotated[str, Option(help="The camera of the keyframes and the video.")] = "agentview",
+    pictures: Annotated[bool, Option(help="Render the keyframes, overlays and contact sheet.")] = True,
+    video: Annotated[bool, Option(help="Render the MP4.")] = True,
+    every: Annotated[int, Option(min=1, max=20, help="Ticks from one frame of the video to the next.")] = 2,
+    out: Annotated[Path | None, Option(help="Where the media go. Default: media/ in the episode's folder.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Check that an episode's commands reproduce its states, and render its evidence. Exits with 1 if they do not."""
+    from aspire.cli.output import show, show_json, working
+    from aspire.reports.replay import Replay
+
+    with working() as progress, Replay(episode) as replayed:
+        replayed.check_camera(camera)
+        check = replayed.check()
+        files = replayed.write_media(out or episode / "media", camera, pictures, every if video else None, progress)
+    info = replayed.info
+    if as_json:
+        media = [str(file.absolute()) for file in files]
+        show_json(
+            {
+                "task": info.task,
+                "seed": info.seed,
+                **check.model_dump(),
+                "seconds_by_use": info.seconds_by_use,
+                "media": media,
+            }
+        )
+    else:
+        show(f"{info.task}, seed {info.seed}: {info.instruction}", f"Replay: {check}")
+        show(f"Time:   {info.seconds:.2f} s: " + ", ".join(f"{use} {s:.2f}" for use, s in info.seconds_by_use.items()))
+        show(*(f"Media:  {path}" for path in dict.fromkeys(f.parent if f.stem[0].isdigit() else f for f in files)))
+    if not check.reproduced:
+        raise Exit(1)

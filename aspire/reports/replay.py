@@ -1,0 +1,133 @@
+"""Runs a stored episode's commands again, and writes its media."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from aspire.contracts.errors import PhysicsDivergedError, UnknownNameError
+from aspire.contracts.trials import Model
+from aspire.episodes.record import check_record, read_info
+from aspire.evaluation.identity import environment
+from aspire.evaluation.progress import Progress
+from aspire.evaluation.tasks import benchmark_of, resolve_tasks
+from aspire.files import make_results_folder, write_file
+from aspire.reports.evidence import Evidence
+from aspire.reports.sheets import encoded
+
+
+class Reproduction(Model):
+    """Whether the recorded commands gave the recorded states, bit for bit as stored, and the recorded success.
+
+    Attributes:
+        changed: What differs between the environment that ran the episode and this one.
+    """
+
+    reproduced: bool
+    ticks: int
+    first_different_tick: int | None
+    largest_difference: float
+    changed: list[str]
+
+    def __str__(self) -> str:
+        if self.reproduced:
+            return f"the commands reproduce all {self.ticks} ticks and the outcome."
+        what = "the outcome differs"
+        if self.first_different_tick is not None:
+            what = f"the states differ from tick {self.first_different_tick} on, by up to {self.largest_difference:.1e}"
+        return f"NOT reproduced: {what}. Changed since the episode ran: {', '.join(self.changed) or 'nothing known'}."
+
+
+class Replay:
+    """A stored episode with a simulator of its own.
+
+    Example:
+        with Replay(Path("results/run/episodes/robosuite/cube_stack/seed101-KEY")) as replay:
+            assert replay.check().reproduced
+            replay.evidence.contact_sheet().show()
+    """
+
+    def __init__(self, folder: Path) -> None:
+        check_record(folder)
+        self.info = read_info(folder)
+        (task,) = resolve_tasks([self.info.task])
+        self._simulator = benchmark_of(task).open(task)
+        self.evidence = Evidence(self._simulator, folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._simulator.close()
+
+    def check_camera(self, camera: str) -> None:
+        """Raises `InputError` unless the episode's robot has this camera."""
+        if camera not in self._simulator.robot.cameras:
+            raise UnknownNameError.among("camera", camera, self._simulator.robot.cameras)
+
+    def check(self) -> Reproduction:
+        """Sends the recorded commands from the recorded start, and compares what happens with the record."""
+        simulator, info, recorded = self._simulator, self.info, self.evidence.recording
+        simulator.reset(info.seed, info.conditions.start, info.tick_limit)
+        with suppress(PhysicsDivergedError):  # Then the episode ended that way too, or the states will differ.
+            simulator.repeat(recorded)
+        gaps = np.abs(simulator.recording()["qpos"].astype(recorded["qpos"].dtype) - recorded["qpos"]).max(axis=1)
+        here = environment(info.task, info.conditions)
+        return Reproduction(
+            reproduced=not gaps.any() and simulator.task_success() == self.evidence.outcome.task_success,
+            ticks=simulator.ticks,
+            first_different_tick=int(np.flatnonzero(gaps)[0]) if gaps.any() else None,
+            largest_difference=float(gaps.max()),
+            changed=[name for name in here if here[name] != info.environment.get(name)],
+        )
+
+    def write_media(
+        self, folder: Path, camera: str, pictures: bool, every: int | None, progress: Progress
+    ) -> list[Path]:
+        """Writes the pictures, and a video with a frame for `every` so many ticks. Returns the files."""
+        self.check_camera(camera)
+        if pictures or every:
+            make_results_folder(folder)
+        files = list(self._write_pictures(folder, camera, progress)) if pictures else []
+        return (
+            [*files, self._write_video(folder / "videos" / f"{camera}.mp4", camera, every, progress)]
+            if every
+            else files
+        )
+
+    def _write_pictures(self, folder: Path, camera: str, progress: Progress) -> Iterator[Path]:
+        evidence = self.evidence
+        progress.begin("pictures", len(evidence.calls))
+        for index, call in enumerate(evidence.calls):
+            name, images = f"{index:04}-{call.tool}", {}
+            if call.ticks[1] > call.ticks[0]:
+                for side, tick in zip(("before", "after"), call.ticks, strict=True):
+                    images[folder / "keyframes" / f"{name}-{camera}-{side}.jpg"] = evidence.frame(camera, tick)
+            if overlay := evidence.overlay(index):
+                images[folder / "overlays" / f"{name}.jpg"] = overlay
+            for file, image in images.items():
+                write_file(file, encoded(image, "JPEG"))
+                yield file
+            progress.advance()
+        write_file(folder / "contact_sheet.jpg", encoded(evidence.contact_sheet(), "JPEG"))
+        yield folder / "contact_sheet.jpg"
+
+    def _write_video(self, file: Path, camera: str, every: int, progress: Progress) -> Path:
+        import imageio_ffmpeg
+
+        last = self.evidence.outcome.ticks
+        ticks, rate = [*range(0, last, every), last], 1 / (every * self._simulator.robot.tick_s)
+        progress.begin("video", len(ticks))
+        with tempfile.TemporaryDirectory() as scratch:
+            draft, size = Path(scratch, file.name), self.evidence.frame(camera, 0).size
+            options = ["-preset", "veryfast", "-movflags", "+faststart"]
+            with closing(imageio_ffmpeg.write_frames(str(draft), size, fps=rate, output_params=options)) as encoder:
+                encoder.send(None)
+                for tick in ticks:
+                    encoder.send(self.evidence.frame(camera, tick).tobytes())
+                    progress.advance()
+            write_file(file, draft.read_bytes())
+        return file
