@@ -1,4 +1,4 @@
-"""A whole pick-and-place on a warm worker, beside its own physics and beside the stock loop, in one run."""
+"""Whole episodes on a warm worker, beside their own physics and beside the stock loop, in one run."""
 
 import multiprocessing
 import resource
@@ -9,10 +9,13 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-SEEDS = range(1001, 1006)
+SEEDS = range(1001, 1004)
+# Stock with cameras takes minutes for an episode, so it runs this many ticks, and each further one counts as their mean.
+RENDERED_TICKS = 20
 CAMERAS = {
     "has_offscreen_renderer": True,
     "use_camera_obs": True,
+    "camera_names": ["agentview", "robot0_eye_in_hand"],
     "camera_widths": 800,
     "camera_heights": 512,
     "camera_depths": True,
@@ -20,49 +23,41 @@ CAMERAS = {
 
 
 def ours(task):
-    """Times each episode with its reset, sandbox, record and ledger, and the compiled loop's share of it."""
+    """Times each episode with its reset, sandbox, record and ledger."""
     from cases import trials
 
-    from aspire.episodes.record import read_recording
+    from aspire.episodes.record import read_info, read_recording
     from aspire.evaluation.evaluator import Evaluator
-    from aspire_envs import control_loop
 
-    compiled, in_loop = control_loop.run, []
-
-    def timed(*arguments):
-        started = time.perf_counter()
-        ending = compiled(*arguments)
-        in_loop.append(time.perf_counter() - started)
-        return ending
-
-    control_loop.run = timed
     rows = []
     with tempfile.TemporaryDirectory() as folder, Evaluator(Path(folder)) as evaluator:
-        evaluator.run(trials(task, [1000]))
+        evaluator.run(trials(task, [1004]))
         for trial in trials(task, SEEDS):
-            in_loop.clear()
             started = time.perf_counter()
             (episode,) = evaluator.run([trial])
-            rows.append((time.perf_counter() - started, sum(in_loop), read_recording(episode.path)))
+            seconds = time.perf_counter() - started
+            size = sum(file.stat().st_size for file in episode.path.rglob("*") if file.is_file())
+            rows.append(
+                (seconds, read_info(episode.path).seconds_by_use["physics"], size, read_recording(episode.path))
+            )
     return rows, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
 
 
-def stock(task, recordings, options):
+def stock(task, seed, recording):
     """Times the stock reset and the same commands on a reused environment. It computes no perception and no IK."""
     import mujoco  # noqa: F401  (First, so that stock keeps the asset cache which we turn off.)
 
-    from aspire_envs.libero.stock import make_env, start_episode, step_toward
+    from aspire_envs import reference
 
-    env = make_env(task, **options)
-    start_episode(env, 1000)
-    seconds = []
-    for seed, recording in zip(SEEDS, recordings, strict=False):
+    seconds, ticks = [], len(recording["joint_targets"])
+    for options, count in (({}, ticks), (CAMERAS, RENDERED_TICKS)):
+        env = reference.new_episode(task, 1004, **options)
         started = time.perf_counter()
-        start_episode(env, seed)
-        for command in zip(recording["joint_targets"], recording["gripper_commands"], strict=True):
-            step_toward(env, *command)
-        seconds.append(time.perf_counter() - started)
-    env.close()
+        reference.restart(env, seed)
+        reset = time.perf_counter()
+        reference.repeat(env, {name: commands[:count] for name, commands in recording.items()})
+        seconds.append(reset - started + (time.perf_counter() - reset) * ticks / count)
+        env.close()
     return seconds
 
 
@@ -73,23 +68,24 @@ def alone(function, *arguments):
 
 
 def main():
-    """Prints medians over the seeds. With cameras, stock runs the first seed only."""
+    """Prints, for each task, the episode whose time is the median over the seeds."""
     from cases import CASES
 
-    print("task | ticks | ours | physics | stock | stock with cameras | peak memory")
+    print("task | ticks | ours | physics | stock | stock with cameras | record | peak memory")
     for task in sys.argv[1:] or CASES:
         rows, memory_gb = alone(ours, task)
-        totals, physics, recordings = zip(*rows, strict=True)
-        blind = alone(stock, task, recordings, {})
-        (rendering,) = alone(stock, task, recordings[:1], CAMERAS)
-        total, own, plain = map(statistics.median, (totals, physics, blind))
+        times = [row[0] for row in rows]
+        median = times.index(statistics.median_low(times))
+        total, physics, size, recording = rows[median]
+        blind, rendering = alone(stock, task, SEEDS[median], recording)
         print(
             task,
-            statistics.median(len(recording["joint_targets"]) for recording in recordings),
+            len(recording["joint_targets"]),
             f"{total:.2f} s",
-            f"{own:.2f} s (ours {total / own:.2f}x)",
-            f"{plain:.2f} s ({plain / total:.1f}x ours)",
-            f"{rendering:.0f} s ({rendering / totals[0]:.0f}x ours)",
+            f"{physics:.2f} s ({total / physics:.2f}x)",
+            f"{blind:.1f} s ({blind / total:.1f}x)",
+            f"{rendering:.0f} s ({rendering / total:.0f}x)",
+            f"{size / 1000:.0f} kB",
             f"{memory_gb:.2f} GB",
             sep=" | ",
             flush=True,

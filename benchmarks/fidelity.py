@@ -1,44 +1,46 @@
-"""How closely the fused stepper follows stock robosuite through whole pick-and-places, in both its modes."""
+"""How closely the fused stepper follows stock robosuite through whole episodes, in both its modes."""
 
 import sys
 
 import numpy as np
-from cases import CASES, commands, trials
+from cases import ROBOSUITE, recording_of, trials
 
-from aspire.contracts.motion import Motion, StopCondition
+from aspire.evaluation.tasks import benchmark_of
 from aspire.evaluation.worker import Worker
-from aspire_envs.libero.adapter import LiberoAdapter
-from aspire_envs.libero.stock import stock_replay
+from aspire_envs import reference
+from aspire_envs.adapter import SimAdapter
 
+TASKS = ["libero_object_swap:0", "libero_goal_swap:8", "libero_spatial_swap:7", *ROBOSUITE]
 SEEDS = range(1001, 1006)
 # Stock against itself under commands that differ by this much shows how far contact alone amplifies a difference.
 NUDGE_RAD = 1e-9
 
 
-def largest(difference):
-    """Formats the largest difference of the arm's joints, and of all other coordinates."""
-    return f"{np.abs(difference[:, :7]).max():.0e}, {np.abs(difference[:, 7:]).max():.0e}"
+def largest(difference, joints):
+    """Formats the largest difference of the arms' joints, and of all other coordinates."""
+    others = np.delete(difference, joints, axis=1)
+    return f"{np.abs(difference[:, joints]).max():.0e}, {np.abs(others).max(initial=0):.0e}"
 
 
 def main():
     """Prints the largest difference in any coordinate at any tick, for each episode."""
     worker = Worker()
     print("task, seed, ticks | arm, objects: nudged stock | fast | redundant solves | solved: stock, fast, redundant")
-    for task in sys.argv[1:] or CASES:
-        adapters = [LiberoAdapter(task, redundant_solves=mode) for mode in (False, True)]
+    for task in sys.argv[1:] or TASKS:
+        fast = benchmark_of(task).open(task)
+        adapters, joints = [fast, SimAdapter(fast.scene, redundant_solves=True)], fast.arms.qpos.ravel()
         for trial in trials(task, SEEDS):
-            targets, grippers = commands(worker.run(trial))
-            stock, stock_solved = stock_replay(task, trial.seed, targets, grippers)
-            nudged, _ = stock_replay(task, trial.seed, targets + NUDGE_RAD, grippers)
-            cells, solved = [largest(nudged - stock)], [stock_solved]
+            recording, env = recording_of(worker.run(trial)), reference.new_episode(task, trial.seed)
+            stock, solved = reference.repeat(env, recording), [reference.is_solved(env)]
+            nudged = recording | {"joint_targets": recording["joint_targets"] + NUDGE_RAD}
+            cells = [largest(reference.repeat(reference.new_episode(task, trial.seed), nudged) - stock, joints)]
             for adapter in adapters:
-                adapter.reset(trial.seed, "seeded", len(targets))
-                adapter.follow(Motion("primary", targets, grippers, StopCondition("joints", np.inf, 0)))
-                cells.append(largest(adapter.recording()["qpos"] - stock))
+                adapter.reset(trial.seed, "seeded", len(stock))
+                adapter.repeat(recording)
+                cells.append(largest(adapter.recording()["qpos"] - stock, joints))
                 solved.append(adapter.task_success())
-            print(f"{task}, {trial.seed}, {len(targets)}", *cells, solved, sep=" | ", flush=True)
-        for adapter in adapters:
-            adapter.close()
+            print(f"{task}, {trial.seed}, {len(stock) - 1}", *cells, solved, sep=" | ", flush=True)
+        fast.close()
     worker.close()
 
 

@@ -1,18 +1,57 @@
-"""A worker's peak memory while it changes between the heaviest scenes and reads every image."""
+"""A worker's memory across 30 tasks or, given a task, over 1,000 episodes of it."""
 
 import resource
+import sys
+from pathlib import Path
 
-from aspire.config import load_config
-from aspire.contracts.trials import Program
-from aspire.evaluation.evaluator import trials_for
+from cases import trials
+
+from aspire.evaluation.tasks import resolve_tasks
 from aspire.evaluation.worker import Worker
 
-TASKS = ["libero_spatial_swap:4", "libero_10_swap:4", "libero_10_swap:1", "libero_10_task:6", "libero_10_task:4"]
-PROGRAM = Program(source="result = [(c.rgb.max(), c.depth_m.max()) for c in get_observation().cameras.values()]")
+PROGRAM = """
+found = segment_text("agentview", "object").value[0]
+if EVERYTHING:
+    generate_grasps("agentview", found)
+    plan_motion(get_robot_info().home_joints["primary"] + 0.1, strategy=MotionStrategy(None, "collision_free"))
+    result = [camera.rgb.max() for camera in get_observation().cameras.values()]
+move_to_joints([0] * 7, max_steps=10)
+"""
+EVERYTHING_EVERY = 20
+
+
+def report(label):
+    """Prints the resident memory, now and at most so far."""
+    resident = int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    print(f"{label}: {resident / 1e6:.0f} MB, at most {peak / 1e6:.0f} MB so far", flush=True)
+
+
+def run(worker, task, seed, everything):
+    """Runs one episode."""
+    outcome = worker.run(*trials(task, [seed], PROGRAM.replace("EVERYTHING", str(everything)))).outcome
+    assert outcome.program_ok, outcome.error
+
+
+def over_episodes(worker, task):
+    """Stays on one task."""
+    for count in range(1000):
+        run(worker, task, 1001 + count, everything=count % EVERYTHING_EVERY == 0)
+        if (count + 1) % 250 == 0 or count + 1 == 50:
+            report(f"{task}, {count + 1} episodes")
+
+
+def across_tasks(worker):
+    """Changes task for each episode, and after every ten returns to the first, since scenes differ in size."""
+    tasks = [*resolve_tasks(["libero_pro"])[::3][:24], *resolve_tasks(["robosuite"])[1:]]
+    for count, task in enumerate(sorted(tasks, key=lambda task: task[::-1])):
+        run(worker, task, 1001, everything=True)
+        if (count + 1) % 10 == 0 or not count:
+            run(worker, tasks[0], 1001, everything=True)
+            report(f"back on {tasks[0]} after {count + 1} tasks")
+
 
 if __name__ == "__main__":
     worker = Worker()
-    for task in TASKS * 2:
-        assert worker.run(*trials_for(PROGRAM, task, [1001], load_config().conditions)).outcome.program_ok
-        print(f"{task}: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9:.2f} GB at most so far")
+    over_episodes(worker, sys.argv[1]) if sys.argv[1:] else across_tasks(worker)
     worker.close()

@@ -3,6 +3,7 @@ from hypothesis import settings
 
 from aspire.config import load_config
 from aspire.evaluation.evaluator import Evaluator, trials_for
+from aspire.evaluation.tasks import benchmark_of
 from aspire.evaluation.worker import Worker
 from aspire.library.library import open_library
 from support import TASK
@@ -29,13 +30,20 @@ def worker():
 
 
 @pytest.fixture(scope="session")
-def run(worker, config, library):
-    """Runs a program on the real simulator, in the real sandbox, and returns its record."""
+def other_worker():
+    worker = Worker()
+    yield worker
+    worker.close()
+
+
+@pytest.fixture(scope="session")
+def run(worker, other_worker, config, library):
+    """Runs a program on the real simulator, in the real sandbox, and returns its record. TASK stays loaded."""
 
     def run(source, seed=1001, task=TASK, tick_limit=1000, **limits):
         conditions = config.conditions.model_copy(update={"limits": config.limits.model_copy(update=limits)})
         (trial,) = trials_for(library.link(source), task, [seed], conditions)
-        return worker.run(trial.model_copy(update={"tick_limit": tick_limit}))
+        return (worker if task == TASK else other_worker).run(trial.model_copy(update={"tick_limit": tick_limit}))
 
     return run
 
@@ -60,8 +68,6 @@ def evaluator(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def adapter():
-    from aspire_envs.libero.adapter import LiberoAdapter
-
-    adapter = LiberoAdapter(TASK)
+    adapter = benchmark_of(TASK).open(TASK)
     yield adapter
     adapter.close()

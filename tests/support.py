@@ -10,6 +10,8 @@ import numpy as np
 
 TASK = "libero_goal_swap:8"
 BOWL_ON_PLATE = Path(__file__).with_name("programs") / "bowl_on_plate.py"
+PROGRAMS = BOWL_ON_PLATE.parent
+LIFT, WIPE, TWO_ARMS = "robosuite:cube_lifting", "robosuite:spill_wipe", "robosuite:two_arm_lift"
 ASPIRE = Path(sys.executable).with_name("aspire")
 
 

@@ -26,6 +26,7 @@ from aspire.contracts.values import Floats, defer
 from aspire.scene.transforms import rotation_between
 
 _TRAJECTORY_END = StopCondition("joints", tolerance=0.01, hold_ticks=119)
+_STILL_RAD_S = 0.01
 _STALE_START = 0.02
 _ORIENTATION_TOLERANCE_RAD = math.radians(10)
 _OUT_OF_TICKS = ApiError(ErrorCode.TRUNCATED, "The episode has used all its ticks.", recoverable=False)
@@ -35,31 +36,40 @@ def follow(rig: Rig, motion: Motion) -> ExecutionResult:
     """Hands the adapter one whole motion, and says how it went."""
     started = rig.adapter.ticks
     end = rig.adapter.follow(motion)
-    gaps = [float(np.abs(rig.joints(arm) - waypoints[-1]).max()) for arm, waypoints in motion.waypoints.items()]
+    gaps = {arm: float(np.abs(rig.joints(arm) - path[-1]).max()) for arm, path in motion.waypoints.items()}
     result = ExecutionResult(
         steps_executed=rig.adapter.ticks - started,
         final_observation=get_observation(rig),
-        final_errors={"joint_rad": max(gaps)} if gaps else {},
+        final_errors={"joint_rad": max(gaps.values())} if gaps else {},
         diagnostics={"end": end},
     )
     if end == "truncated":
         return _failed(result, _OUT_OF_TICKS)
     if end == "timeout":
-        short = f"a joint {max(gaps):.3f} rad from its target" if gaps else "the fingers still moving"
-        return _failed(result, ApiError(ErrorCode.TIMEOUT, f"Time ran out with {short}."))
+        return _failed(result, ApiError(ErrorCode.TIMEOUT, _why_late(rig, gaps)))
     return result
+
+
+def _why_late(rig: Rig, gaps: Mapping[str, float]) -> str:
+    if not gaps:
+        return "Time ran out with the fingers still moving."
+    arm = max(gaps, key=gaps.__getitem__)
+    is_still = np.abs(rig.adapter.now().robot_state.joint_velocities[arm]).max() < _STILL_RAD_S
+    state = "Something holds the arm still" if is_still else "It was still moving"
+    return f"Time ran out with a joint{rig.of(arm)} {gaps[arm]:.3f} rad from its target. {state}."
 
 
 def check_arrival(rig: Rig, result: ExecutionResult, targets: Mapping[str, Pose], tolerance: float) -> ExecutionResult:
     """Adds to a result how far the tools are from their poses, and fails it if one is too far."""
     if not targets:
         return result
-    pairs = [(rig.tool_pose(arm), target) for arm, target in targets.items()]
-    metres = max(float(np.linalg.norm(reached.position - target.position)) for reached, target in pairs)
-    radians = max(float(np.linalg.norm(rotation_between(reached, target))) for reached, target in pairs)
+    distances = {arm: float(np.linalg.norm(rig.tool_pose(arm).position - at.position)) for arm, at in targets.items()}
+    farthest = max(distances, key=distances.__getitem__)
+    metres = distances[farthest]
+    radians = max(float(np.linalg.norm(rotation_between(rig.tool_pose(arm), at))) for arm, at in targets.items())
     result = replace(result, final_errors=result.final_errors | {"position_m": metres, "orientation_rad": radians})
     if result.ok and (metres > tolerance or radians > _ORIENTATION_TOLERANCE_RAD):
-        message = f"The tool stopped {metres:.3f} m and {math.degrees(radians):.0f} degrees from its target."
+        message = f"The tool{rig.of(farthest)} stopped {metres:.3f} m and {math.degrees(radians):.0f} degrees off."
         return _failed(result, ApiError(ErrorCode.CONTROLLER_FAILED, message))
     return result
 
@@ -105,7 +115,7 @@ def _check_start(rig: Rig, expected: RobotState) -> None:
 
 @tool
 def step(rig: Rig, action: RobotAction) -> StepResult:
-    """Takes one tick toward joint targets."""
+    """Takes one tick toward joint targets. With `RobotAction({})` it waits for one tick."""
     waypoints, grippers = {}, {}
     for arm, command in action.arms.items():
         require("mode", command.mode, ["joint_position"])

@@ -1,7 +1,5 @@
 """Grasps."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Annotated
@@ -10,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from aspire.api.arguments import check_gripper
-from aspire.api.ik import estimate_ticks, joints_for
+from aspire.api.ik import estimate_ticks
 from aspire.api.perception import mask_to_point_cloud
 from aspire.api.registry import tool
 from aspire.api.rig import Rig, require
@@ -20,7 +18,6 @@ from aspire.contracts.geometry import GraspCandidate
 from aspire.contracts.observation import Segmentation
 from aspire.contracts.results import GraspSet
 from aspire.contracts.values import Mask
-from aspire.scene.chains import link_frames
 from aspire.scene.transforms import pose_of, rotation_between
 from aspire.stopwatch import charged_to
 
@@ -30,22 +27,24 @@ _HALVING_TICKS = 1200
 # Looser IK solutions, which other tools accept, would miss a thin rim.
 _REACHED_M, _REACHED_RAD = 0.002, 0.03
 _SPARE_CANDIDATES, _UNREACHABLE_CANDIDATES = 3, 25
+# The twin, half a turn away, cannot be nearer than this.
+_SHORT_TRAVEL_RAD = 1.2
 _HALF_TURN = np.diag([-1.0, -1, 1, 1])
 
 
-def _within_reach(rig: Rig, arm: str, grasp: GraspCandidate) -> Iterator[GraspCandidate]:
-    """Yields the grasp and its twin, which has the fingers swapped, as far as the arm reaches them."""
-    for pose in (grasp.pose, pose_of(grasp.transform @ _HALF_TURN, grasp.frame)):
-        with suppress(ToolError):
-            joints = joints_for(rig, arm, pose, rig.joints(arm))
-            reached = pose_of(link_frames(rig.adapter.chains[arm], joints)[-1], pose.frame)
-            metres, radians = np.linalg.norm(
-                [reached.position - pose.position, rotation_between(reached, pose)], axis=1
-            )
-            if metres < _REACHED_M and radians < _REACHED_RAD:
-                ticks = estimate_ticks(rig, joints, arm=arm)
-                metadata = grasp.metadata | {"arm": arm, "joint_positions": joints, "ticks": ticks}
-                yield replace(grasp, pose=pose, score=grasp.score * 0.5 ** (ticks / _HALVING_TICKS), metadata=metadata)
+def _within_reach(rig: Rig, arm: str, grasp: GraspCandidate) -> GraspCandidate | None:
+    """Returns the grasp or its twin, which has the fingers swapped, whichever the arm reaches in fewer ticks."""
+    twins, reachable = [grasp.pose, pose_of(grasp.transform @ _HALF_TURN, grasp.frame)], []
+    for pose in sorted(twins, key=lambda pose: float(np.linalg.norm(rotation_between(rig.tool_pose(arm), pose)))):
+        joints, metres, radians = rig.ik_solver(None, arm).solve(pose, rig.joints(arm))
+        if metres < _REACHED_M and radians < _REACHED_RAD:
+            ticks = estimate_ticks(rig, joints, arm=arm)
+            metadata = grasp.metadata | {"arm": arm, "joint_positions": joints, "ticks": ticks}
+            score = grasp.score * 0.5 ** (ticks / _HALVING_TICKS)
+            reachable.append(replace(grasp, pose=pose, score=score, metadata=metadata))
+            if np.abs(joints - rig.joints(arm)).max() < _SHORT_TRAVEL_RAD:
+                break
+    return max(reachable, key=lambda grasp: grasp.score, default=None)
 
 
 @tool
@@ -74,7 +73,7 @@ def generate_grasps(
             grasper.propose(points, get_observation(rig), arm), max_candidates + _UNREACHABLE_CANDIDATES
         ):
             proposals += 1
-            if best := max(_within_reach(rig, arm, proposal), key=lambda grasp: grasp.score, default=None):
+            if best := _within_reach(rig, arm, proposal):
                 grasps.append(best)
             if len(grasps) == max_candidates + _SPARE_CANDIDATES:
                 break

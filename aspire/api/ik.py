@@ -24,7 +24,11 @@ _SETTLING_TICKS = 10
 def joints_for(rig: Rig, arm: str, goal: Pose | Floats, seed_joints: Floats, backend: str | None = None) -> Floats:
     """Returns the joint positions of a goal, which for a pose are those nearest the seed."""
     if not isinstance(goal, Pose):
-        return check_joints(rig, arm, goal)
+        lower, upper = rig.robot.joint_limits[arm].T
+        is_feasible = ((lower <= check_joints(rig, arm, goal)) & (goal <= upper)).all()
+        if not is_feasible and len(goal) == 7 and abs(np.linalg.norm(goal[3:]) - 1) < 1e-3:
+            raise ToolError("These seven numbers are read as joints, but look like a pose. Make a Pose of them.")
+        return goal
     require("frame", goal.frame, [rig.robot.base_frame])
     where = goal.position.round(3).tolist()
     if np.abs(goal.position).max() > FARTHEST_M:
@@ -32,7 +36,7 @@ def joints_for(rig: Rig, arm: str, goal: Pose | Floats, seed_joints: Floats, bac
     with charged_to("providers"):
         joints, metres, radians = rig.ik_solver(backend, arm).solve(goal, seed_joints)
     if metres > _TOLERANCE_M or radians > _TOLERANCE_RAD:
-        message = f"The pose at {where} is out of reach, by {metres:.3f} m and {radians:.2f} rad."
+        message = f"The pose at {where} is out of reach{rig.of(arm)}, by {metres:.3f} m and {radians:.2f} rad."
         raise ToolError(message, ErrorCode.IK_UNREACHABLE)
     return joints
 

@@ -37,8 +37,13 @@ def _straight_path(rig: Rig, arm: str, poses: Sequence[Pose]) -> Floats:
         radians = float(np.linalg.norm(rotation_between(start, end)))
         steps = max(math.ceil(max(metres / _STEP_M, radians / _STEP_RAD)), 1)
         require("frame", end.frame, [rig.robot.base_frame])
-        for step in range(1, steps + 1):
-            corners.append(joints_for(rig, arm, interpolate(start, end, step / steps), corners[-1]))
+        try:
+            for step in range(1, steps + 1):
+                corners.append(joints_for(rig, arm, interpolate(start, end, step / steps), corners[-1]))
+        except ToolError as error:
+            raise ToolError(
+                f"The line to {end.position.round(3).tolist()} cannot be followed. {error}", error.code
+            ) from None
         start = end
     return resample(np.array(corners), rig.robot.joint_step_rad)
 

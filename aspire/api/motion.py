@@ -3,8 +3,9 @@
 import math
 from dataclasses import replace
 
-from aspire.api.arguments import PoseLike, Steps, Targets, Tolerance, check_joints
+from aspire.api.arguments import PoseLike, Steps, Targets, Tolerance
 from aspire.api.execution import check_arrival, execute_trajectory, follow
+from aspire.api.ik import joints_for
 from aspire.api.planning import PLANNED_STEP_RAD, plan
 from aspire.api.registry import tool
 from aspire.api.rig import Rig, require
@@ -22,7 +23,7 @@ def move_to_joints(
     rig: Rig, target: Joints, tolerance: Tolerance = 0.01, max_steps: Steps = 120, *, arm: str = "primary"
 ) -> ExecutionResult:
     """Drives straight at joint positions, until each is within `tolerance` (radians) or `max_steps` ticks are over."""
-    waypoints = {arm: check_joints(rig, arm, target)[None]}
+    waypoints = {arm: joints_for(rig, arm, target, rig.joints(arm))[None]}
     return follow(rig, Motion(waypoints, {}, StopCondition("joints", tolerance, max_steps - 1)))
 
 
@@ -39,8 +40,9 @@ def move_to_pose(
     """Plans as `plan_motion` does (else `planner_failed`), executes that, and checks where the tool is.
 
     A plan that is longer than `max_steps` waypoints of 0.05 rad is an `invalid_request`. Ending more than `tolerance`
-    (metres) or 10 degrees off is `controller_failed`. The tool's path is not straight, and an interpolated move of over
-    about 1 rad times out before the slow arm has arrived: call it again.
+    (metres) or 10 degrees off is `controller_failed`. The arm lags behind an interpolated plan, so its tool
+    may swing centimetres off the straight line: use `move_linear` next to objects. A move of over about 1 rad times out
+    before the arm has arrived: call it again.
     """
     return move_synchronized(rig, {arm: target_pose}, tolerance, max_steps, strategy)
 

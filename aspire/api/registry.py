@@ -32,7 +32,11 @@ class Tool:
         try:
             return self.validated(rig, **arguments)
         except pydantic.ValidationError as error:
-            raise ToolError(f"{self.name}: {explain(error)}") from None
+            whole = next((type(given).__name__ for given in arguments.values() if isinstance(given, Result)), None)
+            cause = (
+                f"a {whole} was given whole. Pass its `.value`, or for a set one of those." if whole else explain(error)
+            )
+            raise ToolError(f"{self.name}: {cause}") from None
         except ToolError as error:
             returns = self.signature.return_annotation
             if isinstance(returns, type) and issubclass(returns, Result):

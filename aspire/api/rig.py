@@ -46,6 +46,10 @@ class Rig:
         require("arm", arm, self.robot.arms)
         return self.adapter.now().robot_state.end_effector_poses[arm]
 
+    def of(self, arm: str) -> str:
+        """Returns the words that name an arm in a message. A robot with one arm needs none."""
+        return f" of the {arm} arm" if len(self.robot.arms) > 1 else ""
+
     def ik_solver(self, name: str | None, arm: str) -> IkSolver:
         solver: IkSolver = self._backend("ik_solvers", name or self.conditions.ik, arm)
         return solver

@@ -53,7 +53,10 @@ def run(
         show_table(["Line", "Call", "Tick", "Result"], rows)
     if len(calls) > len(rows):
         show(f"... and {len(calls) - len(rows)} more calls in the record.")
-    show(*read_output(episode.path).splitlines()[:_SHOWN_CALLS], "")
+    printed = read_output(episode.path).splitlines()
+    if len(printed) > _SHOWN_CALLS:
+        printed[_SHOWN_CALLS:] = [f"... and {len(printed) - _SHOWN_CALLS} more lines in trace/output.txt."]
+    show(*printed, "")
     show(f"Task:      {'solved' if outcome.task_success else 'not solved'} ({outcome.track}, {outcome.ticks} ticks)")
     problem = f" at line {outcome.line}: {outcome.error}" if outcome.line else f": {outcome.error}"
     show(f"Program:   {outcome.termination_reason}{problem if outcome.error else ''}")

@@ -53,7 +53,10 @@ class RobotAction(Value):
 
 
 class Trajectory(Value):
-    """Joint waypoints for one arm, one a tick, with an optional gripper command for each."""
+    """Joint waypoints for one arm, one a tick, with an optional gripper command for each.
+
+    `expected_start` is a whole `RobotState`, and `planner` is free text.
+    """
 
     joint_positions: Waypoints
     dt_s: float

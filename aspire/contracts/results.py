@@ -123,7 +123,11 @@ class StepResult(Result):
 
 
 class ExecutionResult(Result):
-    """How a motion went. `terminated` is always False: a program never learns whether it solved its task."""
+    """How a motion went. `terminated` is always False: a program never learns whether it solved its task.
+
+    `final_errors` holds `joint_rad`, and for a pose `position_m` and `orientation_rad`. `diagnostics["end"]` is
+    `arrived`, `stalled`, `timeout` or `truncated`.
+    """
 
     steps_executed: int = 0
     status: ExecutionStatus = ExecutionStatus.SUCCESS
@@ -142,7 +146,7 @@ class ExecutionResult(Result):
 
 
 # The types that programs find among their globals.
-PROGRAM_TYPES = (
+PROGRAM_TYPES: tuple[type, ...] = (
     *(Pose, PointCloud, MotionStrategy, ArmCommand, RobotAction, Trajectory, SynchronizedTrajectory),
     *(RobotState, GraspCandidate, ExecutionStatus, ErrorCode),
 )

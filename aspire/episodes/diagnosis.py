@@ -1,6 +1,7 @@
 """Finds the first thing that went wrong, from the trace alone: it knows only what the robot could sense."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from aspire.contracts.errors import ErrorCode
 from aspire.episodes.record import Call, Diagnosis, Failure, line_of, skills_in
@@ -48,8 +49,18 @@ def _failed_calls(calls: Sequence[Call], ending: Ending) -> Iterator[_Finding]:
             mattered = call is calls[-1] and ending.reason is TerminationReason.INVALID_VALUE
         else:  # A query that failed did no harm if the program went on to move the robot all the same.
             mattered = "truncated" in call.result or call.ticks[1] == calls[-1].ticks[1]
-        if call.error_code and mattered:
+        if call.error_code and mattered and not _was_mended(calls, index):
             yield index, _FAILURES.get(call.error_code, Failure.PROGRAM_ERROR), call.error or ""
+
+
+def _was_mended(calls: Sequence[Call], index: int) -> bool:
+    """Whether a failed call did no harm: it opened a tool that has no gripper, or the next move repeated it and worked."""
+    call = calls[index]
+    if call.tool == "open_gripper" and call.error_code is ErrorCode.UNSUPPORTED:
+        return True
+    moves = (calls[later] for later in range(index + 1, len(calls)) if calls[later].gripper_positions)
+    repeats = takewhile(lambda move: (move.tool, move.arguments) == (call.tool, call.arguments), moves)
+    return any(not move.error_code for move in repeats)
 
 
 def _lost_objects(calls: Sequence[Call]) -> Iterator[_Finding]:
@@ -66,8 +77,8 @@ def _lost_objects(calls: Sequence[Call]) -> Iterator[_Finding]:
             elif opening >= EMPTY_OPENING:
                 has_held[arm] = True
             elif arm in closed_by:
-                closing = closed_by.pop(arm)
+                closing, whose = closed_by.pop(arm), f" of the {arm} arm" * (len(call.gripper_positions or ()) > 1)
                 if has_held[arm]:
-                    yield index, Failure.DROPPED, "The object has slipped from the fingers."
+                    yield index, Failure.DROPPED, f"The object has slipped from the fingers{whose}."
                 else:
-                    yield closing, Failure.CLOSED_ON_NOTHING, "The fingers closed with nothing between them."
+                    yield closing, Failure.CLOSED_ON_NOTHING, f"The fingers{whose} closed with nothing between them."

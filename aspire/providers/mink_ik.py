@@ -44,7 +44,8 @@ class RestartingMinkIk(MinkIk):
     def solve(self, target: Pose, seed_joints: Floats) -> tuple[Floats, float, float]:
         attempts = [super().solve(target, seed_joints)]
         if not _converged(*attempts[0][1:]):
-            anywhere = np.random.default_rng(0).uniform(*self._bounds, (_RESTARTS, len(seed_joints)))
+            lower, upper = self._bounds
+            anywhere = np.random.default_rng(0).uniform(lower, upper, (_RESTARTS, len(seed_joints)))
             shares = np.linspace(0.3, 1, _RESTARTS)[:, None]
             for start in seed_joints + shares * (anywhere - seed_joints):
                 attempts.append(super().solve(target, start))

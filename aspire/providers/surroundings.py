@@ -71,6 +71,10 @@ class Surroundings:
         cameras = range(len(self._views.poses))
         return np.vstack([_scan(self._views, camera, self._robot, region, shadow_m) for camera in cameras])
 
+    def on_robot(self, points: Floats) -> NDArray[np.bool_]:
+        """Returns which points (n, 3) are the robot's own."""
+        return np.array([_on_robot(self._robot, x, y, z) for x, y, z in points])
+
     def hides(self, points: Floats) -> NDArray[np.bool_]:
         """Returns which points no camera can confirm or refute, and the robot does not occupy."""
         return _hidden(self._views, self._robot, points)

@@ -139,6 +139,8 @@ def _encode(item: Any, arrays: bytearray) -> object:
             start = len(arrays)
             arrays += item.tobytes()
             return {"$": "array", "dtype": _DTYPES[item.dtype], "shape": item.shape, "bytes": [start, len(arrays)]}
+        case np.ndarray() if not item.dtype.isnative:
+            return _encode(item.astype(item.dtype.newbyteorder("=")), arrays)
         case dict():
             encoded = {str(key): _encode(content, arrays) for key, content in item.items()}
             return {"$": "dict", "pairs": list(encoded.items())} if "$" in encoded else encoded

@@ -49,7 +49,7 @@ def _solids(
             # Both what collides and what only shows, which cameras would otherwise take for an obstacle.
             vertices = [
                 apply(world_in_link @ transform(data.geom_xpos[geom], data.geom_xmat[geom]), _vertices(model, geom))
-                for geom in np.flatnonzero(model.geom_bodyid == owner)
+                for geom in np.flatnonzero(model.geom_bodyid == owner).tolist()
             ]
             yield Solid(links[body], np.vstack(vertices), world_in_link[:3, :3] @ travel)
 

@@ -15,8 +15,8 @@
 # Scenery
 
 table: &table
-  names: [table, tabletop, table top, table surface, center table, work surface, surface, workspace, desk, counter,
-    countertop]
+  names: [table, tabletop, table top, table surface, work surface, surface, workspace, desk, counter, countertop]
+  aliases: [table center, center of the table]
   colours: [brown, beige, tan]
   shape: [flat, large]
   material: [wooden]

@@ -107,7 +107,7 @@ def _tick(engine: Engine, arms: Arms, targets: Floats, grippers: Floats, control
     goals, scratch = np.empty_like(targets), np.empty(targets.shape[1])
     for (arm, j), target in np.ndenumerate(targets):
         position = engine.qpos[arms.qpos[arm, j]]
-        goals[arm, j] = position + min(max((target - position) / arms.max_delta, -1.0), 1.0) * arms.max_delta
+        goals[arm, j] = position + min(max(float(target - position) / arms.max_delta, -1.0), 1.0) * arms.max_delta
     for substep in range(engine.substeps):
         call(engine.step1, engine.model, engine.data)
         _solve_again(engine)

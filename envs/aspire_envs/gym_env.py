@@ -71,7 +71,7 @@ class AspireEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
         for camera in self._cameras:
             observed[f"{camera}_rgb"] = spaces.Box(0, 255, (HEIGHT, WIDTH, 3), np.uint8)
             observed |= {f"{camera}_depth": spaces.Box(0, largest, (HEIGHT, WIDTH), np.float32)} if depth else {}
-        self.observation_space = spaces.Dict(observed)
+        self.observation_space = cast(spaces.Space[Observation], spaces.Dict(observed))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -80,10 +80,12 @@ def scene_items(scene: Scene) -> list[Item]:
     model = scene.model
     paths = [f"{model.body(body).name}/{model.geom(geom).name}" for geom, body in enumerate(model.geom_bodyid)]
 
-    def flags(glob: str) -> NDArray[np.bool_]:
-        return np.array([*(fnmatchcase(path, glob) for path in paths), False])
+    def flags(globs: str) -> NDArray[np.bool_]:
+        return np.array([*(any(fnmatchcase(path, glob) for glob in globs.split("|")) for path in paths), False])
 
-    own = [Thing(piece, f"{piece}{robot.idn}_*") for robot in scene.env.robots for piece in ("robot", "gripper")]
+    own = []
+    for robot in scene.env.robots:
+        own += [Thing("robot", f"robot{robot.idn}_*|gripper{robot.idn}_*"), Thing("gripper", f"gripper{robot.idn}_*")]
     items = []
     for thing in [*scene.things, *own]:
         asset, geoms = vocabulary()[thing.asset], flags(thing.geoms)

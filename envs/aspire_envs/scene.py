@@ -15,7 +15,7 @@ ARM_NAMES = ("primary", "secondary")
 
 
 class Thing(NamedTuple):
-    """An object of a scene: its entry in `assets.yaml`, and a glob for `BODY/GEOM` that matches its geoms."""
+    """An object of a scene: its entry in `assets.yaml`, and globs for the `BODY/GEOM` of its geoms, between bars."""
 
     asset: str
     geoms: str

@@ -25,6 +25,10 @@ class FusedStepper:
             solver's warm start, and with them the states follow stock's to rounding error.
     """
 
+    ticks: int
+    tick_limit: int
+    log: control_loop.Log
+
     def __init__(self, scene: Scene, *, redundant_solves: bool = False) -> None:
         self._scene = scene
         model, data = scene.model, scene.data

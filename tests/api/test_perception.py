@@ -1,31 +1,10 @@
 import numpy as np
 import pytest
 
-from aspire.contracts.protocols import Appearance
-from aspire.providers.sim_masks import match
-
-MUG = Appearance(["yellow and white mug", "mug", "cup"], ["porcelain"])
-
-
-@pytest.mark.parametrize(
-    ("text", "score"),
-    [
-        ("The Mug!", 1),
-        ("white_and_yellow mug", 1),
-        ("white mug", 0.7),
-        ("red mug", 0),
-        ("white", 0),
-        ("mug_1", 0),
-        ("", 0),
-    ],
-)
-def test_text_matches_names_and_descriptions_but_no_instance_numbers(text, score):
-    assert match(text, MUG) == score
-
 
 def test_a_localised_object_is_where_the_simulator_has_it(result_of, adapter):
     adapter.reset(1001, "seeded", 0)
-    data = adapter.env.sim.data._data
+    data = adapter.scene.data
     true = data.body("plate_1_main").xpos - data.body("robot0_base").xpos
     found = result_of("result = localize_object('plate').geometry")
     np.testing.assert_allclose(found["pose"]["position"][:2], true[:2], atol=0.004)
@@ -78,3 +57,15 @@ result = [areas, localize_object("banana"), segment_text("front", "plate")]
 )
 def test_a_cloud_that_cannot_be_made_raises_a_value_error(result_of, call):
     assert result_of(f"import numpy as np\ntry:\n    {call}\nexcept ValueError as error:\n    result = str(error)")
+
+
+def test_segment_points_takes_x_then_y(result_of):
+    label, same, wall, outside = result_of("""
+plate = segment_text("agentview", "plate").value[0]
+left, top, right, bottom = plate.box_xyxy
+found = segment_points("agentview", [[(left + right) / 2, (top + bottom) / 2]]).value[0]
+failures = [segment_points("agentview", [pixel]) for pixel in ((0, 0), (5, 600))]
+result = [found.label, (found.mask == plate.mask).all(), *failures]
+""")
+    assert (label, same) == ("plate", True)
+    assert [failed["error"]["code"] for failed in (wall, outside)] == ["no_segmentation", "invalid_request"]

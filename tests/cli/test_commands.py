@@ -12,7 +12,7 @@ EPISODE_KEYS = {"task", "seed", "task_success", "program_ok", "termination_reaso
 
 def test_tasks_lists_every_instruction(tmp_path):
     tasks = json.loads(aspire("tasks", "--json", cwd=tmp_path).stdout)
-    assert len(tasks) == 80
+    assert len(tasks) == 297
     assert {"task": TASK, "instruction": "Put the bowl on the plate"} in tasks
     assert "Put the bowl on the plate" in aspire("tasks", "libero_goal_swap", cwd=tmp_path).stdout
 

@@ -1,30 +1,25 @@
-import re
-
 import numpy as np
 
 from aspire.contracts.motion import Motion, StopCondition
-from aspire.evaluation.tasks import all_tasks
+from aspire.evaluation.tasks import benchmark_of
 from aspire.scene.renderer import Renderer
-from aspire_envs.libero.adapter import LiberoAdapter
-from aspire_envs.libero.benchmark import task_file
-from aspire_envs.libero.items import vocabulary
-from aspire_envs.libero.stock import make_env, start_episode
+from aspire_envs.reference import new_episode
 from support import BOWL_ON_PLATE
 
 
 def swing(adapter):
     target = adapter.robot.home_joints["primary"] + 0.3
-    adapter.follow(Motion("primary", target[None], None, StopCondition("joints", 0.01, 100)))
+    adapter.follow(Motion({"primary": target[None]}, {}, StopCondition("joints", 0.01, 100)))
 
 
 def test_an_image_read_late_shows_the_time_it_was_taken(adapter):
     adapter.reset(1001, "seeded", 200)
-    read_at_once = adapter.camera("agentview")
+    read_at_once = adapter.now().camera("agentview")
     expected = read_at_once.rgb, read_at_once.depth_m
     adapter.reset(1001, "seeded", 200)
-    read_late = adapter.camera("agentview")
+    read_late = adapter.now().camera("agentview")
     swing(adapter)
-    assert not np.array_equal(adapter.camera("agentview").rgb, expected[0])
+    assert not np.array_equal(adapter.now().camera("agentview").rgb, expected[0])
     np.testing.assert_array_equal(read_late.rgb, expected[0])
     np.testing.assert_array_equal(read_late.depth_m, expected[1])
 
@@ -46,7 +41,7 @@ def test_looking_does_not_change_the_physics(adapter):
     for look in (False, True):
         adapter.reset(1001, "seeded", 200)
         if look:
-            assert adapter.camera("robot0_eye_in_hand").rgb.any()
+            assert adapter.now().camera("robot0_eye_in_hand").rgb.any()
         swing(adapter)
         states.append(adapter.recording()["qpos"])
     np.testing.assert_array_equal(*states)
@@ -54,20 +49,14 @@ def test_looking_does_not_change_the_physics(adapter):
 
 def test_colour_matches_stock_upright_with_the_stove_lit():
     task = "libero_10_swap:8"
-    stock = make_env(task, has_offscreen_renderer=True)
-    start_episode(stock, 1001)
+    stock = new_episode(task, 1001, has_offscreen_renderer=True)
     expected = stock.sim.render(camera_name="agentview", width=800, height=512)[::-1].astype(int)
     stock.close()
-    adapter = LiberoAdapter(task)
+    adapter = benchmark_of(task).open(task)
     adapter.reset(1001, "seeded", 0)
-    ours = adapter.camera("agentview").rgb.astype(int)
+    ours = adapter.now().camera("agentview").rgb.astype(int)
     adapter.close()
     glowing = [np.count_nonzero(image[..., 0] > 3 * image[..., 1:].max(axis=2) + 60) for image in (expected, ours)]
     assert np.abs(ours - expected).mean() < 1.5  # Stock smooths edges by multisampling.
     assert glowing[0] > 200
     assert abs(glowing[1] / glowing[0] - 1) < 0.25
-
-
-def test_the_vocabulary_describes_every_asset():
-    used = {kind for task in all_tasks() for kind in re.findall(r" - (\w+)", task_file(task).read_text())}
-    assert {kind for kind in used if not kind.endswith(("table", "floor"))} <= set(vocabulary())

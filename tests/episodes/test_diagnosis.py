@@ -32,3 +32,8 @@ def test_a_drop_is_placed_in_the_skill_where_it_showed(run):
 def test_success_is_asked_however_the_program_ends(run):
     outcome = run(BOWL_ON_PLATE.read_text() + "raise RuntimeError('late')").outcome
     assert (outcome.task_success, outcome.program_ok, outcome.diagnosis) == (True, False, None)
+
+
+def test_a_move_that_worked_when_repeated_is_not_blamed(run):
+    move = "move_to_joints(get_robot_info().home_joints['primary'] + 0.1, max_steps=20)\n"
+    assert [run(move * tries).outcome.diagnosis.failure for tries in (1, 2)] == ["stalled", "goal_missed"]

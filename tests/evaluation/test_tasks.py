@@ -20,7 +20,16 @@ def test_an_unknown_task_names_the_choices(name):
         resolve_tasks([name])
 
 
+def test_the_other_suites_load():
+    sizes = {"libero_90": 90, "libero_goal": 10, "libero_10_lan": 10, "libero_object_object": 10, "robosuite": 7}
+    assert {suite: len(resolve_tasks([suite])) for suite in sizes} == sizes
+    with pytest.raises(InputError, match="robosuite:cube_lifting, robosuite:cube_stack"):
+        resolve_tasks(["robosuite:0"])
+
+
 def test_the_seed_sets_are_the_protocols():
+    robosuite = benchmark_of("robosuite:cube_stack").seeds
+    assert robosuite == {"dev": range(101, 126), "unseen": range(126, 131), "heldout": range(1, 101)}
     assert [resolve_seeds(name, LIBERO) for name in ("dev", "Unseen", "heldout")] == [
         list(range(51, 66)),
         list(range(66, 81)),

@@ -182,7 +182,7 @@ def looks(key):
     """Returns an asset's appearance and those of its parts, as far as names and colours go."""
     asset = vocabulary()[key]
     parts = [Appearance(part.names, part.colours or asset.colours, asset.names, "part") for part in asset.parts]
-    return [Appearance(asset.names, asset.colours, [*asset.material, *asset.words]), *parts]
+    return [Appearance(asset.names, asset.colours, [*asset.material, *asset.words], aliases=asset.aliases), *parts]
 
 
 def test_what_an_instruction_names_is_in_its_scene():

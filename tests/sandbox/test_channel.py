@@ -1,6 +1,8 @@
 import json
+import pickle
 import socket
 import struct
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from aspire.contracts.geometry import Pose
-from aspire.sandbox.channel import Channel, MessageError
+from aspire.sandbox.channel import GuestEnd, HostEnd, MessageError
 
 KEYS = st.text(max_size=3) | st.sampled_from(["$", "dtype", "shape", "bytes", "pairs", "handle"])
 LEAVES = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=5)
@@ -23,11 +25,13 @@ def across(message=None, raw=None):
     near, far = socket.socketpair()
     with near, far:
         if raw is None:
-            Channel(near, None, None).send(message)
+            with closing(GuestEnd(near)) as guest:
+                guest.send(message)
         else:
             near.sendall(raw)
         near.close()
-        return Channel(far, None, [].__getitem__).receive()
+        with closing(HostEnd(far)) as host:
+            return host.receive()
 
 
 @given(JSON)
@@ -63,6 +67,12 @@ def test_nonsense_is_decoded_or_refused_and_nothing_else(message, tail):
 def test_an_oversized_message_is_refused_before_it_is_read():
     with pytest.raises(MessageError, match="too large"):
         across(raw=struct.pack("<II", 2**31, 0))
+
+
+def test_the_host_reads_no_pickle():
+    pickled = pickle.dumps(["print", [], "text"])
+    with pytest.raises(MessageError, match="malformed"):
+        across(raw=struct.pack("<II", len(pickled), 0) + pickled)
 
 
 def test_object_arrays_do_not_cross():

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import KDTree
 
 from aspire.contracts.errors import ErrorCode, ToolError
 from aspire.contracts.geometry import GraspCandidate
@@ -19,12 +20,14 @@ from aspire.scene.transforms import pose_of, rotate, tool_rotation, transform
 _APPROACH_M = 0.08
 _AROUND_M = 0.25
 _CELL_M = 0.004
+_MOSTLY = 0.8
+_SAME_M = 0.003
 _LARGEST_M = 0.6
-_TILTS_RAD = np.radians([30, 60, 90])
+_TILTS_RAD = np.radians([30, 55, 75, 90])
 _HEADINGS, _TURNS = 8, 18
 # A grasp this far beside the centre of mass scores half, since the object swings about the pads.
 _LEVER_M = 0.05
-_LEAST_SCORE = 0.02
+_LEAST_SCORE = 0.01
 _ALIKE_M, _ALIKE_RAD = 0.015, np.radians(25)
 _TURN_PENALTY_PER_RAD = 0.08
 _Y = np.array([0.0, 1, 0])
@@ -44,7 +47,11 @@ class AntipodalGrasper:
         state, chain = observation.robot_state, self._chains[arm]
         clusters = clusters_of(self._chains, state)
         region = Region(target.min(axis=0) - _AROUND_M, target.max(axis=0) + _AROUND_M, _CELL_M, 2)
-        others = np.ascontiguousarray(Surroundings(observation, self._chains, clusters).points(region)[:, :3])
+        surroundings = Surroundings(observation, self._chains, clusters)
+        if surroundings.on_robot(target[:: len(target) // 50 + 1]).mean() > _MOSTLY:
+            raise ToolError("The mask shows the robot itself.", ErrorCode.NO_GRASP)
+        others = surroundings.points(region)[:, :3]
+        others = others[np.isinf(KDTree(target).query(others, distance_upper_bound=_SAME_M)[0])]
         walls, centre_of_mass = _complete(target)
         solid, hand = np.vstack([target, walls]), measure_hand(chain)
 

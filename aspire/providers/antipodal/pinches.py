@@ -12,11 +12,11 @@ from aspire.providers.antipodal.hand import Hand
 
 _ROW_M, _COLUMN_M = 0.004, 0.002
 _SEED_COLUMNS = 4
-# How far the fingertips go past the object's nearest surface.
-_DEPTHS_M = (0.034, 0.027, 0.021, 0.016, 0.012, 0.009, 0.006)
-_CLEARANCE_M, _TIP_CLEARANCE_M = 0.003, 0.001
-# The pads begin this far behind the fingertips.
-_BARE_TIP_M = 0.004
+# How far the fingertips go past the object's nearest surface, beyond a graze.
+_DEPTHS_M = (0.03, 0.023, 0.017, 0.012, 0.008, 0.005)
+_CLEARANCE_M, _TIP_CLEARANCE_M = 0.003, 0.002
+# The fingertips may brush the object itself, as they must the floor of a plate.
+_GRAZE_M = 0.004
 _PAD_M = 0.012
 # Surfaces that slope by this much under the pads hold far worse than parallel ones.
 _SIDEWAYS_SLOPE, _WEDGE_SLOPE = 0.45, 0.8
@@ -81,7 +81,7 @@ def find_pinches(target: Floats, others: Floats, axes: Floats, lower: Floats, up
     border = hand.blocks[:, :2].max() + hand.span
     corner = lower - border
     rows, columns = int((upper[0] + border - corner[0]) / _ROW_M), int((upper[1] + border - corner[1]) / _COLUMN_M)
-    own = _first_surface(target, axes, corner, rows, columns)
+    own = _first_surface(target, axes, corner, rows, columns) + _GRAZE_M
     everything = np.minimum(own, _first_surface(others, axes, corner, rows, columns))
     inner, outer = int(hand.span / 2 / _COLUMN_M), int((hand.span / 2 + hand.finger_thickness) / _COLUMN_M) + 1
     finger_rows = int(hand.finger_half_width / _ROW_M + 0.5)
@@ -111,11 +111,14 @@ def find_pinches(target: Floats, others: Floats, axes: Floats, lower: Floats, up
                 fits = room > 0 and max(left - swept_left, swept_right - right) * _COLUMN_M < _PAD_M
                 for block, (_, half, front) in enumerate(hand.blocks):
                     first, last = _edges(
-                        blocks[block], centre, int(half / _COLUMN_M) + 2, tip - hand.tip + front + _CLEARANCE_M
+                        blocks[block],
+                        centre,
+                        int(half / _COLUMN_M) + 2,
+                        tip - hand.tip + front + _GRAZE_M + _CLEARANCE_M,
                     )
                     fits = fits and first > last
                 if fits:
-                    score = _hold(pads, ahead, behind, centre, inner, tip, depth) * (1 - _BARE_TIP_M / depth) ** 3
+                    score = _hold(pads, ahead, behind, centre, inner, tip, depth) * (1 - _GRAZE_M / depth) ** 2
                     score *= min(0.5 + room * _COLUMN_M / 0.016, 1.0)
                     if score > best[4]:
                         x, y = corner[0] + (row + 0.5) * _ROW_M, corner[1] + (left + right + 1) / 2 * _COLUMN_M

@@ -1,4 +1,7 @@
-"""How far a robot's spheres are from a cloud of points and from each other, compiled."""
+"""How far a robot's spheres are from a cloud of points and from each other, compiled.
+
+Numba's cache of `search` does not notice a change here, so touch that file too.
+"""
 
 from typing import NamedTuple
 
@@ -59,10 +62,11 @@ def sort_into_cells(obstacles: Floats, lower: Floats, upper: Floats, most_hidden
             starts[cells[n] + 2] += 1
     starts = starts.cumsum()
     points = np.empty((starts[-1], 3))
-    for n in np.flatnonzero(cells >= 0):
-        for axis in range(3):
-            points[starts[cells[n] + 1], axis] = obstacles[n, axis]
-        starts[cells[n] + 1] += 1
+    for n, cell in enumerate(cells):
+        if cell >= 0:
+            for axis in range(3):
+                points[starts[cell + 1], axis] = obstacles[n, axis]
+            starts[cell + 1] += 1
     return Cloud(points, lower, shape, starts)
 
 

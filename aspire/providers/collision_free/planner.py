@@ -4,29 +4,18 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from aspire.contracts.errors import ErrorCode, ToolError
 from aspire.contracts.kinematics import ArmChain
-from aspire.contracts.observation import Observation
 from aspire.contracts.providers import PlanRequest
 from aspire.contracts.values import Floats
 from aspire.providers.collision_free.clearance import MARGIN_M, Body, Cloud, Ends, clearances, place, sort_into_cells
-from aspire.providers.collision_free.holding import LARGEST_M, held_spheres
 from aspire.providers.collision_free.search import Problem, find_path
-from aspire.providers.spheres import Cluster, bounding_sphere, clusters_of
-from aspire.providers.surroundings import Region, Surroundings
-from aspire.scene.chains import link_frames
-from aspire.scene.transforms import apply
+from aspire.providers.collision_free.world import SHADOW_M, SPACING_M, World
+from aspire.providers.spheres import Cluster, bounding_sphere
 
-_SPACING_M, _STRIDE = 0.008, 3
 # How far behind its outline an object is feared to reach. The second is for a goal that the first walls in.
-_SHADOWS_M = 0.25, 0.04
-# A remembered point counts as just behind what is seen, since it may have gone.
-_UNSURE = np.array([0, 0, 0, 0.001])
-_EXEMPT_M = 0.015
-_HOLDING_OPENINGS = 0.028, 0.97
-_HELD_BULGE_M = 0.008
+_SHADOWS_M = SHADOW_M, 0.04
 # Links that are fewer joints apart than this touch by design.
 _NEIGHBOURS = 3
 _HAND_M = 0.15
@@ -41,15 +30,12 @@ class CollisionFreePlanner:
             arm: _HAND_M + np.cumsum([np.linalg.norm(offset[:3, 3]) for offset in chain.offsets[:0:-1]])[::-1]
             for arm, chain in chains.items()
         }
-        shoulders = np.array([chain.offsets[0][:3, 3] for chain in chains.values()])
-        reach_m = max(levers[0] for levers in self._levers.values())
-        self._reach = Region(shoulders.min(axis=0) - reach_m, shoulders.max(axis=0) + reach_m, _SPACING_M, _STRIDE)
-        self._remembered: Floats | None = None
+        self._world = World(chains, reach_m=max(levers[0] for levers in self._levers.values()))
 
     def plan(self, request: PlanRequest) -> Mapping[str, Floats]:
         chains, starts, goals = self._chains, request.starts, request.goals
-        clusters = self._clusters(request.present)
-        obstacles = self._obstacles(request, clusters)
+        clusters, obstacles = self._world.look(request)
+        bounds = self._world.reach.lower, self._world.reach.upper
 
         start = np.concatenate([starts[arm] for arm in chains])
         goal = np.concatenate([goals.get(arm, starts[arm]) for arm in chains])
@@ -58,11 +44,11 @@ class CollisionFreePlanner:
         placed = np.empty((2, *body.spheres.shape))
         place(body, start, placed[0])
         place(body, goal, placed[1])
-        _check_goal(body, bulges, sort_into_cells(obstacles, self._reach.lower, self._reach.upper, 0.0), placed)
+        _check_goal(body, bulges, sort_into_cells(obstacles, *bounds, 0.0), placed)
 
         levers = np.concatenate(list(self._levers.values()))
         for shadow_m in _SHADOWS_M:
-            cloud = sort_into_cells(obstacles, self._reach.lower, self._reach.upper, shadow_m)
+            cloud = sort_into_cells(obstacles, *bounds, shadow_m)
             from_cloud, between_pairs = zip(*(clearances(body, cloud, end) for end in placed), strict=True)
             ends = Ends(placed, np.array(from_cloud), np.minimum(*between_pairs))
             problem = Problem(body, cloud, ends, limits[:, 0].copy(), limits[:, 1].copy(), levers)
@@ -70,40 +56,6 @@ class CollisionFreePlanner:
                 by_arm = np.hsplit(np.array(path), np.cumsum([len(chain.axes) for chain in chains.values()])[:-1])
                 return {arm: corners for arm, corners in zip(chains, by_arm, strict=True) if arm in goals}
         raise ToolError(f"No path was found that keeps {MARGIN_M} m from everything.", ErrorCode.PLANNING_FAILED)
-
-    def _obstacles(self, request: PlanRequest, clusters: Mapping[str, Sequence[Cluster]]) -> Floats:
-        """Returns what is seen, and where the cameras cannot see now, what they saw earlier. The arm hides much."""
-        present = Surroundings(request.present, self._chains, clusters)
-        obstacles = present.points(self._reach, _SHADOWS_M[0])
-        if self._remembered is None:
-            first, remembered = request.first, obstacles
-            if first.timestamp_s < request.present.timestamp_s:
-                earlier = Surroundings(first, self._chains, clusters_of(self._chains, first.robot_state))
-                remembered = earlier.points(self._reach, _SHADOWS_M[0])
-            self._remembered = remembered + _UNSURE
-        hidden = self._remembered[present.hides(self._remembered)]
-        self._remembered = np.vstack([hidden, obstacles[obstacles[:, 3] == 0] + _UNSURE])
-        obstacles = np.vstack([obstacles, hidden])
-        if len(request.exempt):
-            distances, _ = KDTree(request.exempt).query(obstacles[:, :3], distance_upper_bound=_EXEMPT_M)
-            obstacles = obstacles[np.isinf(distances)]
-        return obstacles
-
-    def _clusters(self, observation: Observation) -> dict[str, list[Cluster]]:
-        """Returns each arm's spheres, and last those of what it holds."""
-        state = observation.robot_state
-        clusters = clusters_of(self._chains, state)
-        for arm, chain in self._chains.items():
-            if _HOLDING_OPENINGS[0] < state.gripper_positions[arm] < _HOLDING_OPENINGS[1]:
-                *_, hand, tool = link_frames(chain, state.joint_positions[arm])
-                nearby = Region(tool[:3, 3] - LARGEST_M, tool[:3, 3] + LARGEST_M, _SPACING_M, _STRIDE)
-                held = held_spheres(
-                    Surroundings(observation, self._chains, clusters).points(nearby)[:, :3], tool[:3, 3]
-                )
-                if len(held):
-                    held[:, :3] = apply(np.linalg.inv(hand).astype(np.float64), held[:, :3])
-                    clusters[arm].append(Cluster(len(chain.axes), held, _HELD_BULGE_M, shortfall_m=0.0))
-        return clusters
 
     def _body(self, clusters: Mapping[str, Sequence[Cluster]], moving: Sequence[str]) -> tuple[Body, Floats]:
         """Returns the robot as the search takes it, and how far each sphere may stick out of it."""
@@ -138,9 +90,9 @@ def _check_goal(body: Body, bulges: Floats, seen: Cloud, placed: Floats) -> None
     """Refuses a goal at which the robot is in something: deeper than its spheres' bulge, and than at the start."""
     (start, start_pairs), (goal, goal_pairs) = (clearances(body, seen, end) for end in placed)
     excess = np.minimum(-bulges, start) - goal
-    if excess.max() > _SPACING_M / 2:
+    if excess.max() > SPACING_M / 2:
         where = placed[1, excess.argmax(), :3].round(2).tolist()
         message = f"At the goal, the robot or what it holds is inside something near {where}."
         raise ToolError(f"{message} To reach into an object, pass it as target_point_cloud.", ErrorCode.PLANNING_FAILED)
-    if (goal_pairs < np.minimum(-bulges[body.starts[body.pairs]].sum(axis=1), start_pairs - _SPACING_M)).any():
+    if (goal_pairs < np.minimum(-bulges[body.starts[body.pairs]].sum(axis=1), start_pairs - SPACING_M)).any():
         raise ToolError("At the goal, the robot runs into itself or into its other arm.", ErrorCode.PLANNING_FAILED)

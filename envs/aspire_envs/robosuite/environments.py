@@ -10,7 +10,7 @@ from aspire_envs.stock import WITHOUT_CAMERAS, robosuite
 _ALIGNED_M = _ABOVE_M = 0.02
 
 
-class Restack(robosuite.Stack):  # type: ignore[misc, name-defined]
+class Restack(robosuite.Stack):  # type: ignore[misc]
     """Stack, with the red cube starting on the green one. The green one must end on the red one."""
 
     def _reset_internal(self) -> None:
