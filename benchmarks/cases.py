@@ -1,4 +1,4 @@
-"""The episodes that the benchmarks run: a pick-and-place with two looks from each LIBERO suite, and Robosuite's tasks."""
+"""The episodes that the benchmarks run: a pick-and-place with two looks from each LIBERO suite, and Robosuite's."""
 
 import io
 from pathlib import Path

@@ -10,7 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 SEEDS = range(1001, 1004)
-# Stock with cameras takes minutes for an episode, so it runs this many ticks, and each further one counts as their mean.
+# Stock with cameras takes minutes for an episode, so it runs this many ticks, and each other one counts as their mean.
 RENDERED_TICKS = 20
 CAMERAS = {
     "has_offscreen_renderer": True,

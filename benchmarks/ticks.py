@@ -22,7 +22,7 @@ PATH = f"""
 import numpy as np
 state = get_robot_state()
 home, names = state.joint_positions["primary"], state.joint_names["primary"]
-path = [home + 0.3 * np.sin(2 * np.pi * tick / {TICKS // 2}) * np.array([1, 0, 0, 0, 1, 0, 1]) for tick in range({TICKS})]
+path = [home + 0.3 * np.sin(4 * np.pi * tick / {TICKS}) * np.array([1, 0, 0, 0, 1, 0, 1]) for tick in range({TICKS})]
 """
 STEP = "step(RobotAction({'primary': ArmCommand('joint_position', joints)}))"
 PROGRAMS = {

@@ -54,7 +54,7 @@ def _failed_calls(calls: Sequence[Call], ending: Ending) -> Iterator[_Finding]:
 
 
 def _was_mended(calls: Sequence[Call], index: int) -> bool:
-    """Whether a failed call did no harm: it opened a tool that has no gripper, or the next move repeated it and worked."""
+    """Whether a failed call did no harm: it opened a tool without a gripper, or it worked when repeated."""
     call = calls[index]
     if call.tool == "open_gripper" and call.error_code is ErrorCode.UNSUPPORTED:
         return True

@@ -35,5 +35,5 @@ def test_success_is_asked_however_the_program_ends(run):
 
 
 def test_a_move_that_worked_when_repeated_is_not_blamed(run):
-    move = "move_to_joints(get_robot_info().home_joints['primary'] + 0.1, max_steps=20)\n"
+    move = "move_to_joints(get_robot_info().home_joints['primary'] + 0.1, max_steps=12)\n"
     assert [run(move * tries).outcome.diagnosis.failure for tries in (1, 2)] == ["stalled", "goal_missed"]

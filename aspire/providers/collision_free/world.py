@@ -20,7 +20,7 @@ SHADOW_M = 0.25
 
 _STRIDE = 3
 # A remembered point counts as just behind what is seen, since it may have gone.
-_UNSURE = np.array([0, 0, 0, 0.001])
+_UNSURE: Floats = np.array([0, 0, 0, 0.001])
 _EXEMPT_M = 0.015
 _HOLDING_OPENINGS = 0.028, 0.97
 _HELD_BULGE_M = 0.008
