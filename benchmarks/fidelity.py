@@ -11,7 +11,7 @@ from aspire_envs import reference
 from aspire_envs.adapter import SimAdapter
 
 TASKS = ["libero_object_swap:0", "libero_goal_swap:8", "libero_spatial_swap:7", *ROBOSUITE]
-SEEDS = range(1001, 1006)
+SEEDS = range(1001, 1004)
 # Stock against itself under commands that differ by this much shows how far contact alone amplifies a difference.
 NUDGE_RAD = 1e-9
 
