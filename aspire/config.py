@@ -72,11 +72,11 @@ def load_config(file: Path | None = None, **options: object) -> Config:
     return config
 
 
-def _overlay(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+def _overlay(settings: dict[str, Any], changes: dict[str, Any], path: tuple[str, ...] = ()) -> dict[str, Any]:
     merged = dict(settings)
     for key, change in changes.items():
-        if key not in settings:
+        if key not in settings and path[:-1] != ("aliases",):  # Any name can be given an alias.
             raise UnknownNameError.among("setting", key, settings)
-        nested = isinstance(settings[key], dict) and isinstance(change, dict | None)
-        merged[key] = _overlay(settings[key], change or {}) if nested else change
+        nested = isinstance(settings.get(key), dict) and isinstance(change, dict | None)
+        merged[key] = _overlay(settings[key], change or {}, (*path, key)) if nested else change
     return merged

@@ -36,3 +36,8 @@ def test_a_bad_file_names_its_fault(tmp_path, content, message):
     (tmp_path / "bad.yaml").write_bytes(content)
     with pytest.raises(InputError, match=message):
         load_config(tmp_path / "bad.yaml")
+
+
+def test_a_user_can_add_an_alias(tmp_path):
+    (tmp_path / "config.yaml").write_text("aliases: {ik_solvers: {trac-ik: mink}}")
+    assert {"trac-ik", "pyroki"} < set(load_config(tmp_path / "config.yaml").aliases.ik_solvers)

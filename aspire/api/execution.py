@@ -44,9 +44,9 @@ def follow(rig: Rig, motion: Motion) -> ExecutionResult:
         diagnostics={"end": end},
     )
     if end == "truncated":
-        return _failed(result, _OUT_OF_TICKS)
+        return failed(result, _OUT_OF_TICKS)
     if end == "timeout":
-        return _failed(result, ApiError(ErrorCode.TIMEOUT, _why_late(rig, gaps)))
+        return failed(result, ApiError(ErrorCode.TIMEOUT, _why_late(rig, gaps)))
     return result
 
 
@@ -70,11 +70,12 @@ def check_arrival(rig: Rig, result: ExecutionResult, targets: Mapping[str, Pose]
     result = replace(result, final_errors=result.final_errors | {"position_m": metres, "orientation_rad": radians})
     if result.ok and (metres > tolerance or radians > _ORIENTATION_TOLERANCE_RAD):
         message = f"The tool{rig.of(farthest)} stopped {metres:.3f} m and {math.degrees(radians):.0f} degrees off."
-        return _failed(result, ApiError(ErrorCode.CONTROLLER_FAILED, message))
+        return failed(result, ApiError(ErrorCode.CONTROLLER_FAILED, message))
     return result
 
 
-def _failed(result: ExecutionResult, error: ApiError) -> ExecutionResult:
+def failed(result: ExecutionResult, error: ApiError) -> ExecutionResult:
+    """Returns a motion's result as a failure."""
     failure = ExecutionResult.failure(error)
     return replace(result, ok=False, error=error, status=failure.status, truncated=failure.truncated)
 

@@ -10,15 +10,15 @@ from pydantic import Field
 from scipy.spatial.transform import Rotation
 
 from aspire.api.arguments import PoseLike, Tolerance
-from aspire.api.execution import check_arrival, follow
+from aspire.api.execution import check_arrival, failed, follow
 from aspire.api.ik import FARTHEST_M, joints_for
 from aspire.api.planning import resample
 from aspire.api.registry import tool
 from aspire.api.rig import Rig, require
-from aspire.contracts.errors import ToolError
+from aspire.contracts.errors import ErrorCode, ToolError
 from aspire.contracts.geometry import Pose
 from aspire.contracts.motion import Motion, StopCondition
-from aspire.contracts.results import ExecutionResult
+from aspire.contracts.results import ApiError, ExecutionResult
 from aspire.contracts.values import Floats, Vector3
 from aspire.scene.transforms import interpolate, pose_of, rotation_between, transform
 
@@ -67,8 +67,15 @@ def move_linear(
     until = replace(_LINE_END, hold_ticks=_LINE_END.hold_ticks + len(path) // 2)
     result = follow(rig, Motion({arm: path}, {}, until, _LEAD_RAD))
     checked = check_arrival(rig, result, {arm: poses[-1]}, tolerance)
-    if stop_on_contact and result.diagnostics["end"] == "stalled":
+    if result.diagnostics["end"] != "stalled":
+        return checked
+    if stop_on_contact:
         return replace(result, final_errors=checked.final_errors)
+    # A path that returns to where it began can be blocked right at its last pose.
+    sent = rig.adapter.recording()["joint_targets"][-1, rig.robot.arms.index(arm)]
+    unsent = path[np.abs(path - sent).max(axis=1).argmin() :]
+    if checked.ok and np.abs(unsent - path[-1]).max() > _LEAD_RAD:
+        return failed(checked, ApiError(ErrorCode.CONTROLLER_FAILED, "Something blocked the path before its end."))
     return checked
 
 

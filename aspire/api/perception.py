@@ -1,8 +1,10 @@
 """Finding objects."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from aspire.api.registry import tool
@@ -39,6 +41,12 @@ def segment_points(rig: Rig, camera_name: str, points_px: Pixels) -> Segmentatio
         return _found(rig.segmenter.segment_points(camera_name, pixels), f"No object lies there in {camera_name}.")
 
 
+def _colours(all_colours: Callable[[], NDArray[np.uint8]], chosen: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """Defers a choice of colours. The host keeps it until the episode ends, so it keeps it as bits."""
+    bits, count = np.packbits(chosen), len(chosen)
+    return defer(lambda: all_colours()[np.unpackbits(bits, count=count).view(np.bool_)])
+
+
 def _found(segmentations: list[Segmentation], otherwise: str) -> SegmentationSet:
     if not segmentations:
         raise ToolError(otherwise, ErrorCode.NO_SEGMENTATION)
@@ -62,24 +70,25 @@ def mask_to_point_cloud(
     selected, depth_m = peek(mask, "mask") if isinstance(mask, Segmentation) else mask, peek(camera, "depth_m")
     if selected.shape != depth_m.shape:
         raise ToolError(f"The mask's shape is {selected.shape}, but the image's is {depth_m.shape}.")
-    pixels = np.flatnonzero(selected & (depth_m > 0)).astype(np.int32)
+    selected = selected & (depth_m > 0)
+    pixels = np.flatnonzero(selected).astype(np.int32)
     if not len(pixels):
         raise ToolError("The mask selects no pixel with a depth.", ErrorCode.POINT_CLOUD_FAILED)
     points = unproject(pixels, depth_m, camera.intrinsics)
     if frame != camera.frame:
         points = apply(camera.camera_pose.as_matrix(), points)
-    return PointCloud(points, frame, defer(lambda: peek(camera, "rgb").reshape(-1, 3)[pixels]))
+    return PointCloud(points, frame, _colours(lambda: peek(camera, "rgb").reshape(-1, 3), selected.ravel()))
 
 
 @tool
 def crop_point_cloud(rig: Rig, point_cloud: PointCloud, lower_xyz: Vector3, upper_xyz: Vector3) -> PointCloud:
     """Returns the points within a box, bounds included. It raises ValueError if there is none."""
-    inside = ((point_cloud.points >= lower_xyz) & (point_cloud.points <= upper_xyz)).all(axis=1)
+    inside = np.asarray(((point_cloud.points >= lower_xyz) & (point_cloud.points <= upper_xyz)).all(axis=1))
     if not inside.any():
         raise ToolError("No point lies within the bounds.", ErrorCode.POINT_CLOUD_FAILED)
     colors = fields_of(point_cloud)["colors"]
     if isinstance(colors, Deferred):
-        return PointCloud(point_cloud.points[inside], point_cloud.frame, defer(lambda: colors.compute()[inside]))
+        return PointCloud(point_cloud.points[inside], point_cloud.frame, _colours(colors.compute, inside))
     return PointCloud(point_cloud.points[inside], point_cloud.frame, None if colors is None else colors[inside])
 
 

@@ -42,34 +42,37 @@ def plan(
     exempt: PointCloud | None = None,
 ) -> SynchronizedTrajectory:
     """Returns the trajectory on which some arms reach their targets together, from `starts` or from where they are."""
-    strategy = strategy or MotionStrategy()
+    strategy, tick_s = strategy or MotionStrategy(), rig.robot.tick_s
     asked = _planner_name(rig, strategy, any(isinstance(target, Pose) for target in targets.values()))
     state = rig.adapter.now().robot_state
     state = replace(state, joint_positions=state.joint_positions | dict(starts or {}))
+    # A planner that comes with IK of its own, as cuRobo does, brings that along.
+    solver = strategy.ik_solver or (asked if asked in rig.conditions.aliases.ik_solvers else None)
     goals = {}
     for arm, target in targets.items():
         require("arm", arm, rig.robot.arms)
-        goals[arm] = joints_for(rig, arm, target, state.joint_positions[arm], strategy.ik_solver)
+        goals[arm] = joints_for(rig, arm, target, state.joint_positions[arm], solver)
 
-    slowing = (
-        (strategy.time_dilation_factor or 1) * (strategy.interpolation_dt_s or rig.robot.tick_s) / rig.robot.tick_s
-    )
-    step_rad = PLANNED_STEP_RAD * min(slowing, 1)
+    step_rad = PLANNED_STEP_RAD
     corners: Mapping[str, Floats] = {arm: np.array([state.joint_positions[arm], goal]) for arm, goal in goals.items()}
     if asked != _INTERPOLATION:
         if exempt:
             require("frame", exempt.frame, [rig.robot.base_frame])
         seen = get_observation(rig), observe(rig.first_moment, rig.robot.cameras[:1])
-        request = PlanRequest(state.joint_positions, goals, *seen, exempt.points if exempt else np.empty((0, 3)))
+        commands = rig.adapter.recording()["gripper_commands"][-1:].ravel()
+        closed = [arm for arm, command in zip(rig.robot.arms, commands, strict=False) if command == 0]
+        touchable = exempt.points if exempt else np.empty((0, 3))
+        request = PlanRequest(state.joint_positions, goals, *seen, closed, touchable)
         with charged_to("providers"):
             corners = rig.planner(asked).plan(request)
-        step_rad = min(step_rad, rig.robot.joint_step_rad)  # Any faster, and the arm would leave the path.
+        slowing = (strategy.time_dilation_factor or 1) * (strategy.interpolation_dt_s or tick_s) / tick_s
+        step_rad = min(step_rad * slowing, rig.robot.joint_step_rad)  # Any faster, and the arm would leave the path.
 
     waypoints = resample(np.hstack(list(corners.values())), step_rad)
     columns = np.cumsum([path.shape[1] for path in corners.values()])[:-1]
     return SynchronizedTrajectory(
         joint_positions=dict(zip(corners, np.hsplit(waypoints, columns), strict=True)),
-        dt_s=rig.robot.tick_s,
+        dt_s=tick_s,
         joint_names={arm: rig.robot.joint_names[arm] for arm in corners},
         planner=rig.resolve("planners", asked, _INTERPOLATION),
         collision_aware=asked != _INTERPOLATION,
@@ -81,9 +84,10 @@ def plan(
 def _planner_name(rig: Rig, strategy: MotionStrategy, to_pose: bool) -> str:
     """Checks every name in a strategy, also those that this move does not need."""
     rig.resolve("ik_solvers", strategy.ik_solver or rig.conditions.ik)
-    rig.resolve("planners", strategy.trajectory_planner, _INTERPOLATION)
-    rig.resolve("planners", strategy.pose_planner, _COMPOSED)
-    return strategy.pose_planner if to_pose and strategy.pose_planner != _COMPOSED else strategy.trajectory_planner
+    for_joints, for_poses = strategy.trajectory_planner or _INTERPOLATION, strategy.pose_planner or _COMPOSED
+    rig.resolve("planners", for_joints, _INTERPOLATION)
+    rig.resolve("planners", for_poses, _COMPOSED)
+    return for_poses if to_pose and for_poses != _COMPOSED else for_joints
 
 
 @tool

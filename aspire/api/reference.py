@@ -24,8 +24,8 @@ wherever an array is, and a dict of `position`, `frame` and `quaternion_wxyz` or
 `Pose` is.
 
 A tool that returns a set or a result fails through it: check `ok`, and read `error.code` and `error.message`. The other
-tools raise `ValueError`. Every tool raises for an argument that is not of its kind, or not finite. `BENCHMARK` stands
-for `libero` or `robosuite`. `tune(value, low, high)` returns `value`, and marks a constant that the search may move."""
+tools raise `ValueError`. So does a type, given a wrong shape, and anything, given NaN or infinity. `BENCHMARK` stands for
+`libero` or `robosuite`. `tune(value, low, high)` returns `value`, and marks a constant that the search may move."""
 
 
 @cache
@@ -53,11 +53,10 @@ def _signature(tool: Tool) -> str:
 
 
 def _types() -> Iterator[str]:
-    names = ", ".join(f"`{kind.__name__}`" for kind in PROGRAM_TYPES)
     yield "## Types"
     yield textwrap.fill(
-        f"Values are frozen, and their arrays read-only. Fields are in positional order, and properties begin with a "
-        f"dot. Every set and result also has `ok`, `error` and `diagnostics`. Programs can name {names}.",
+        "Values are frozen, and their arrays read-only. Fields are in positional order, and properties begin with a "
+        "dot. Every set and result also has `ok`, `error` and `diagnostics`. Programs can name every type.",
         120,
     )
     kinds = sorted((kind for kind in Value.types.values() if kind is not Result), key=lambda kind: kind.__name__)

@@ -31,17 +31,22 @@ class Tool:
         """Runs the tool. One that returns a `Result` fails through it; any other raises `ToolError`."""
         try:
             return self.validated(rig, **arguments)
-        except pydantic.ValidationError as error:
-            whole = next((type(given).__name__ for given in arguments.values() if isinstance(given, Result)), None)
-            cause = (
-                f"a {whole} was given whole. Pass its `.value`, or for a set one of those." if whole else explain(error)
-            )
-            raise ToolError(f"{self.name}: {cause}") from None
-        except ToolError as error:
-            returns = self.signature.return_annotation
-            if isinstance(returns, type) and issubclass(returns, Result):
-                return returns.failure(ApiError(error.code, str(error)))
-            raise
+        except pydantic.ValidationError as invalid:
+            error = ToolError(f"{self.name}: {_explained(invalid, arguments)}")
+            # A NaN is a fault in the program's own arithmetic, which no second try would mend.
+            if any("finite" in problem["msg"] for problem in invalid.errors()):
+                raise error from None
+        except ToolError as refusal:
+            error = refusal
+        returns = self.signature.return_annotation
+        if isinstance(returns, type) and issubclass(returns, Result):
+            return returns.failure(ApiError(error.code, str(error)))
+        raise error
+
+
+def _explained(error: pydantic.ValidationError, arguments: Mapping[str, object]) -> str:
+    whole = next((type(given).__name__ for given in arguments.values() if isinstance(given, Result)), None)
+    return f"a {whole} was given whole. Pass its `.value`, or for a set one of those." if whole else explain(error)
 
 
 TOOLS: dict[str, Tool] = {}

@@ -22,7 +22,6 @@ def replay(
     from aspire.reports.replay import Replay
 
     with working() as progress, Replay(episode) as replayed:
-        replayed.check_camera(camera)
         check = replayed.check()
         files = replayed.write_media(out or episode / "media", camera, pictures, every if video else None, progress)
     info = replayed.info

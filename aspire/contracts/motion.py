@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import PositiveFloat
+from pydantic import BeforeValidator, PositiveFloat
 
 from aspire.contracts.observation import RobotState
 from aspire.contracts.values import Floats, Joints, Value, array_field
@@ -21,17 +21,20 @@ def _running_embodiment() -> str:
     return RUNNING_EMBODIMENT.get()
 
 
+Embodiment = Annotated[str, BeforeValidator(lambda given: _running_embodiment() if given is None else given)]
+
+
 class MotionStrategy(Value):
     """Which back ends work out a move, and how fast it runs.
 
     `trajectory_planner` is `interpolation` or `collision_free`. A `pose_planner` other than `composed` (IK, then the
-    trajectory planner) names the planner for pose goals. `time_dilation_factor` and `interpolation_dt_s / 0.05` scale
-    the 0.05 rad that a waypoint may advance. `maximum_trajectory_dt_s` has no effect on our planners.
+    trajectory planner) names the planner for pose goals. A collision-free plan advances by at most 0.05 rad times
+    `time_dilation_factor` times `interpolation_dt_s / 0.05` a waypoint. `maximum_trajectory_dt_s` has no effect.
     """
 
     ik_solver: str | None = None
-    trajectory_planner: str = "interpolation"
-    pose_planner: str = "composed"
+    trajectory_planner: str | None = "interpolation"
+    pose_planner: str | None = "composed"
     time_dilation_factor: PositiveFloat | None = None
     interpolation_dt_s: PositiveFloat | None = None
     maximum_trajectory_dt_s: PositiveFloat | None = None
@@ -43,7 +46,7 @@ class ArmCommand(Value):
     mode: str
     target: Joints
     gripper_position: float | None = None
-    embodiment: str = field(default_factory=_running_embodiment)
+    embodiment: Embodiment = field(default_factory=_running_embodiment)
 
 
 class RobotAction(Value):
@@ -66,7 +69,7 @@ class Trajectory(Value):
     expected_start: RobotState
     arm: str = "primary"
     gripper_positions: Openings | None = None
-    embodiment: str = field(default_factory=_running_embodiment)
+    embodiment: Embodiment = field(default_factory=_running_embodiment)
 
     @property
     def waypoints(self) -> Floats:
@@ -83,7 +86,7 @@ class SynchronizedTrajectory(Value):
     collision_aware: bool
     expected_start: RobotState
     gripper_positions: dict[str, Openings | None] | None = None
-    embodiment: str = field(default_factory=_running_embodiment)
+    embodiment: Embodiment = field(default_factory=_running_embodiment)
 
     @property
     def waypoint_count(self) -> int:

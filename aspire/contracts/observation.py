@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 from aspire.contracts.geometry import Pose
 from aspire.contracts.values import Floats, Joints, Mask, Value, array_field
 
+# Closed fingers settle below this opening when nothing is between them. A bowl's wall holds them above it.
+EMPTY_OPENING = 0.028
+
 
 class TaskContext(Value):
     """The instruction and the tick budget. It never holds the seed.

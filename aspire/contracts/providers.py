@@ -41,6 +41,7 @@ class PlanRequest:
         starts: The joints of every arm.
         goals: The joints of the arms that move.
         first: The fixed camera at the episode's start, which may show what the arms hide in the `present` one.
+        closed: The arms whose gripper was last told to close.
         exempt: The points (n, 3) of an object that may be touched.
     """
 
@@ -48,6 +49,7 @@ class PlanRequest:
     goals: Mapping[str, Floats]
     present: Observation
     first: Observation
+    closed: Sequence[str]
     exempt: Floats
 
 

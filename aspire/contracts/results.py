@@ -145,7 +145,7 @@ class ExecutionResult(Result):
         return cls(status=status, truncated=status is ExecutionStatus.TRUNCATED, ok=False, error=error)
 
 
-# The types that programs find among their globals.
+# The types that programs make or compare with, as against those that they only receive.
 PROGRAM_TYPES: tuple[type, ...] = (
     *(Pose, PointCloud, MotionStrategy, ArmCommand, RobotAction, Trajectory, SynchronizedTrajectory),
     *(RobotState, GraspCandidate, ExecutionStatus, ErrorCode),

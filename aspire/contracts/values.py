@@ -63,7 +63,7 @@ class Value:
 
     def __init_subclass__(cls) -> None:
         config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False)
-        pydantic.dataclasses.dataclass(cls, frozen=True, repr=False, config=config)
+        pydantic.dataclasses.dataclass(cls, frozen=True, repr=False, eq=False, config=config)
         Value.types[cls.__name__] = cls
         # A default left on the class would hide a deferred field from __getattr__.
         for field in dataclasses.fields(cast(Any, cls)):
@@ -87,9 +87,24 @@ class Value:
                 content.flags.writeable = False
             return content
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and _equal(fields_of(self), fields_of(other))
+
+    def __hash__(self) -> int:
+        return hash(type(self))
+
     def __repr__(self) -> str:
         shown = (f"{k}={'...' if isinstance(v, Deferred) else repr(v)}" for k, v in fields_of(self).items())
         return f"{type(self).__name__}({', '.join(shown)})"
+
+
+def _equal(this: Any, that: Any) -> bool:
+    """Compares arrays by content, and deferred fields by identity."""
+    if isinstance(this, dict) and isinstance(that, dict):
+        return this.keys() == that.keys() and all(_equal(content, that[key]) for key, content in this.items())
+    if isinstance(this, np.ndarray) or isinstance(that, np.ndarray):
+        return np.array_equal(this, that)
+    return bool(this == that)
 
 
 def fields_of(value: Value) -> dict[str, Any]:

@@ -4,12 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from aspire.contracts.errors import ErrorCode
+from aspire.contracts.observation import EMPTY_OPENING
 from aspire.episodes.record import Call, Diagnosis, Failure, line_of, skills_in
 from aspire.sandbox.ending import TerminationReason
 from aspire.sandbox.host import Ending
-
-# Closed fingers settle below this opening when nothing is between them. A bowl's wall holds them above it.
-EMPTY_OPENING = 0.028
 
 _FAILURES = {
     ErrorCode.NO_SEGMENTATION: Failure.NOTHING_FOUND,
@@ -63,15 +61,22 @@ def _was_mended(calls: Sequence[Call], index: int) -> bool:
     return any(not move.error_code for move in repeats)
 
 
+def _gripper_command(call: Call, arm: str) -> object:
+    if isinstance(positions := call.arguments.get("positions"), dict):
+        return positions.get(arm)
+    commands = {"open_gripper": 1, "close_gripper": 0, "set_gripper": call.arguments.get("position")}
+    return commands.get(call.tool) if call.arguments.get("arm", "primary") == arm else None
+
+
 def _lost_objects(calls: Sequence[Call]) -> Iterator[_Finding]:
     closed_by: dict[str, int] = {}
     has_held: dict[str, bool] = {}
     for index, call in enumerate(calls):
         for arm, opening in (call.gripper_positions or {}).items():
-            if call.tool.endswith("_gripper") and call.arguments.get("arm", "primary") == arm:
+            if (command := _gripper_command(call, arm)) is not None:
                 closed_by.pop(arm, None)
-                if call.tool == "close_gripper" or call.arguments.get("position") == 0:
-                    closed_by[arm], has_held[arm] = index, opening > _NEARLY_CLOSED
+                if command == 0:  # After the one tick of set_grippers, the fingers are still on their way.
+                    closed_by[arm], has_held[arm] = index, opening > _NEARLY_CLOSED and call.tool != "set_grippers"
             elif opening >= 1 - _NEARLY_CLOSED:  # A trajectory or a step has opened it.
                 closed_by.pop(arm, None)
             elif opening >= EMPTY_OPENING:

@@ -21,7 +21,9 @@ def run_episode(adapter: Adapter, server: ForkServer, trial: Trial, environment:
         tracer = Tracer(Rig(adapter, conditions), conditions.limits)
         tools = Tools(list(tracer.tools), adapter.robot.embodiment, tracer.call)
         ending = run_program(server, trial.program, tools, conditions.limits)
-        calls, solved = tracer.finish(), adapter.task_success()
+        calls = tracer.finish()
+        # MuJoCo answers a divergence by resetting its state, in which a drawer is shut and a stove is off.
+        solved = ending.reason is not TerminationReason.PHYSICS_DIVERGED and adapter.task_success()
 
     program_ok = ending.reason is TerminationReason.COMPLETED
     ran_out = program_ok and any(call.error_code is ErrorCode.TRUNCATED for call in calls)

@@ -63,21 +63,18 @@ class Replay:
     def __exit__(self, *_: object) -> None:
         self._simulator.close()
 
-    def check_camera(self, camera: str) -> None:
-        """Raises `InputError` unless the episode's robot has this camera."""
-        if camera not in self._simulator.robot.cameras:
-            raise UnknownNameError.among("camera", camera, self._simulator.robot.cameras)
-
     def check(self) -> Reproduction:
         """Sends the recorded commands from the recorded start, and compares what happens with the record."""
         simulator, info, recorded = self._simulator, self.info, self.evidence.recording
         simulator.reset(info.seed, info.conditions.start, info.tick_limit)
+        solved = False
         with suppress(PhysicsDivergedError):  # Then the episode ended that way too, or the states will differ.
             simulator.repeat(recorded)
+            solved = simulator.task_success()
         gaps = np.abs(simulator.recording()["qpos"].astype(recorded["qpos"].dtype) - recorded["qpos"]).max(axis=1)
         here = environment(info.task, info.conditions)
         return Reproduction(
-            reproduced=not gaps.any() and simulator.task_success() == self.evidence.outcome.task_success,
+            reproduced=not gaps.any() and solved == self.evidence.outcome.task_success,
             ticks=simulator.ticks,
             first_different_tick=int(np.flatnonzero(gaps)[0]) if gaps.any() else None,
             largest_difference=float(gaps.max()),
@@ -88,7 +85,8 @@ class Replay:
         self, folder: Path, camera: str, pictures: bool, every: int | None, progress: Progress
     ) -> list[Path]:
         """Writes the pictures, and a video with a frame for `every` so many ticks. Returns the files."""
-        self.check_camera(camera)
+        if camera not in self._simulator.robot.cameras:
+            raise UnknownNameError.among("camera", camera, self._simulator.robot.cameras)
         if pictures or every:
             make_results_folder(folder)
         files = list(self._write_pictures(folder, camera, progress)) if pictures else []

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from aspire.contracts.errors import ToolError, explain
 from aspire.contracts.motion import RUNNING_EMBODIMENT
 from aspire.contracts.results import PROGRAM_TYPES
+from aspire.contracts.values import Value
 from aspire.sandbox.channel import GuestEnd, MessageError, Remote
 from aspire.sandbox.ending import PROGRAM_FILE, Stack, TerminationReason, is_program_file, skill_file
 from aspire.sandbox.plain import plain, shape_of
@@ -90,7 +91,7 @@ class Guest:
             "tune": tune,
             "exit": sys.exit,
             "quit": sys.exit,
-            **{kind.__name__: kind for kind in PROGRAM_TYPES},
+            **{kind.__name__: kind for kind in (*PROGRAM_TYPES, *Value.types.values())},
         }
         for tool in tools:
             namespace, _, name = tool.rpartition(".")

@@ -59,8 +59,8 @@ class FusedStepper:
     def follow(self, motion: Motion) -> MotionEnd:
         """Runs a motion to its end, or to the tick limit."""
         course, after_tick = self._course(motion), self._scene.after_tick
-        deadline = self.ticks + len(course.targets) + motion.until.hold_ticks
-        end_tick, end = min(deadline, self.tick_limit), control_loop.UNDER_WAY
+        end_tick = min(self.ticks + len(course.targets) + motion.until.hold_ticks, self.tick_limit)
+        end = control_loop.UNDER_WAY
         with charged_to("physics"):
             while end == control_loop.UNDER_WAY and self.ticks < end_tick:
                 pause = self.ticks + 1 if after_tick else end_tick
@@ -74,7 +74,7 @@ class FusedStepper:
         if np.count_nonzero(self._divergences):
             raise PhysicsDivergedError("The simulation became unstable.")
         if end == control_loop.UNDER_WAY:
-            return "timeout" if self.ticks == deadline else "truncated"
+            return "timeout" if self.ticks < self.tick_limit else "truncated"
         return "arrived" if end == control_loop.ARRIVED else "stalled"
 
     def _course(self, motion: Motion) -> control_loop.Course:

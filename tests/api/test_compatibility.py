@@ -175,7 +175,7 @@ def test_foreign_back_ends_map_to_ours_and_the_record_says_so(run):
     record = run("""
 tool = get_robot_state().end_effector_poses["primary"]
 solve_ik(tool, backend="pyroki")
-plan = plan_motion(tool, strategy=MotionStrategy("curobo", pose_planner="curobo-integrated")).trajectory
+plan = plan_motion(tool, strategy=MotionStrategy(pose_planner="curobo-integrated")).trajectory
 generate_grasps("agentview", localize_object("bowl").segmentation, backend="contact-graspnet", max_candidates=1)
 result = [plan.planner, plan.collision_aware, solve_ik(tool, backend="ikfast").error.message]
 """)
@@ -184,7 +184,7 @@ result = [plan.planner, plan.collision_aware, solve_ik(tool, backend="ikfast").e
     assert re.search(r"'ikfast'.*Valid choices: mink, mink-restarts, pyroki, curobo", refusal)
     assert calls_of(record)[1]["backends"] == {"ik_solvers": {"pyroki": "mink"}}
     assert json.loads(record.files["run.json"])["backends"] == {
-        "ik_solvers": {"pyroki": "mink", "curobo": "mink-restarts", "mink": "mink"},
+        "ik_solvers": {"pyroki": "mink", "curobo-integrated": "mink-restarts", "mink": "mink"},
         "planners": {"curobo-integrated": "collision_free"},
         "graspers": {"contact-graspnet": "antipodal"},
     }
@@ -194,3 +194,18 @@ def test_the_manuals_reference_is_the_generated_one():
     manual = Path(__file__).parents[2] / "docs/api-reference.md"
     assert manual.read_text() == api_reference(), "Run: aspire api > docs/api-reference.md"
     assert all(f"\n{name}(" in api_reference() for name in TOOLS)
+
+
+def test_values_compare_sort_and_annotate_as_programs_expect(result_of):
+    assert all(
+        result_of("""
+def best(found: SegmentationSet) -> Segmentation:
+    return max((each.score, each) for each in found.value)[1]
+drawers, state = segment_text("agentview", "drawer"), get_robot_state()
+command = ArmCommand("joint_position", list(state.joint_positions["primary"]), None, None)
+result = [
+    best(drawers) == drawers.value[0] != drawers.value[1], drawers.value.index(drawers.value[2]) == 2,
+    best(drawers).label == "drawer", state == get_robot_state(), command.embodiment == "libero",
+]
+""")
+    )

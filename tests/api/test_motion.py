@@ -5,8 +5,8 @@ from scipy.spatial.transform import Rotation
 from aspire.api import Rig
 from aspire.api.execution import check_arrival
 from aspire.api.motion import go_home
+from aspire.contracts.observation import EMPTY_OPENING
 from aspire.contracts.results import ExecutionResult
-from aspire.episodes.diagnosis import EMPTY_OPENING
 from aspire.scene.transforms import pose_of, transform
 from support import calls_of, recording_of
 
@@ -79,12 +79,13 @@ def test_move_linear_into_the_table_ends_early(result_of, stop_on_contact, ok):
         ("move_linear([down(0.01), Pose(start, [0, 1, 0, 0], 'world')])", "invalid_request"),
         ("move_arc(start, [0, 0, 0], 1)", "invalid_request"),
         ("move_to_pose(down(0.01), strategy=MotionStrategy(ik_solver='ikfast'))", "invalid_request"),
-        ("move_to_pose(down(0.01), strategy=MotionStrategy(time_dilation_factor=1e-300))", "invalid_request"),
+        ("move_to_pose(down(0.01), strategy=MotionStrategy(None, 'curobo', None, 1e-300))", "invalid_request"),
         ("move_synchronized({'primary': down(0.01), 'left': home})", "invalid_request"),
         ("set_grippers({'primary': 0.5})", "unsupported"),
         ("execute_trajectory(trajectory(joint_positions=np.zeros((0, 7)), gripper_positions=[]))", "invalid_request"),
         ("execute_trajectory(trajectory(joint_names=['a'] * 7))", "invalid_request"),
         ("move_synchronized({'primary': [*start, 0, 1, 0, 0]})", "invalid_request"),
+        ("execute_trajectory(plan_motion(down(9)).trajectory)", "invalid_request"),
         ("move_to_joints(home[:6])", "invalid_request"),
         ("move_to_joints(home + 9)", "invalid_request"),
         ("close_gripper(arm='secondary')", "invalid_request"),
@@ -180,21 +181,35 @@ def test_a_blocked_move_says_so(result_of):
     assert (move["status"], "Something holds the arm still" in move["error"]["message"]) == ("timeout", True)
 
 
-def test_a_result_in_the_place_of_its_value_is_explained(run):
-    assert "a PlanResult was given whole" in run(HEADER + "execute_trajectory(plan_motion(home))").outcome.error
+def test_a_result_in_the_place_of_its_value_is_explained(result_of):
+    assert "a PlanResult was given whole" in result_of(
+        HEADER + "result = execute_trajectory(plan_motion(home)).error.message"
+    )
 
 
-def test_a_plan_interpolates_at_005_rad_a_waypoint_or_slower_if_asked(result_of):
+def test_a_blocked_path_fails_even_if_it_ends_where_the_tool_is(result_of):
+    move = result_of(
+        HEADER
+        + """
+move_linear(down([0, 0, -0.45]), stop_on_contact=True)
+here = get_robot_state().end_effector_poses["primary"]
+result = move_linear([Pose(here.position - [0, 0, 0.1], here.quaternion_wxyz, here.frame), here], 0.02)
+"""
+    )
+    assert "blocked the path" in move["error"]["message"]
+
+
+def test_a_plan_interpolates_at_005_rad_a_waypoint_and_a_collision_free_one_can_be_slowed(result_of):
     plans = result_of(
         HEADER
         + """
-strategies = [None, MotionStrategy(time_dilation_factor=0.5), MotionStrategy(interpolation_dt_s=0.01)]
-result = [plan_motion(home + [0.49, 0, 0, 0, 0, 0, 0.1], strategy=strategy).value for strategy in strategies]
+strategies = [MotionStrategy(None, name, None, 0.5, 0.01) for name in (None, "collision_free")]
+result = [plan_motion(home + [0.489, 0, 0, 0, 0, 0, 0.1], strategy=strategy).value for strategy in strategies]
 """
     )
-    assert [len(plan["joint_positions"]) for plan in plans] == [10, 20, 49]
+    assert [len(plan["joint_positions"]) for plan in plans] == [10, 98]
     np.testing.assert_allclose(
-        np.diff(plans[0]["joint_positions"], axis=0), [[0.049, 0, 0, 0, 0, 0, 0.01]] * 9, atol=1e-12
+        np.diff(plans[0]["joint_positions"], axis=0), [[0.0489, 0, 0, 0, 0, 0, 0.01]] * 9, atol=1e-12
     )
     assert (plans[0]["planner"], plans[0]["collision_aware"], plans[0]["dt_s"]) == ("interpolation", False, 0.05)
 

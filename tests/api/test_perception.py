@@ -67,5 +67,5 @@ found = segment_points("agentview", [[(left + right) / 2, (top + bottom) / 2]]).
 failures = [segment_points("agentview", [pixel]) for pixel in ((0, 0), (5, 600))]
 result = [found.label, (found.mask == plate.mask).all(), *failures]
 """)
-    assert (label, same) == ("plate", True)
+    assert (label, same) == ("points", True)
     assert [failed["error"]["code"] for failed in (wall, outside)] == ["no_segmentation", "invalid_request"]

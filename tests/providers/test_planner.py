@@ -112,3 +112,18 @@ def test_compiled_clearances_equal_brute_force(adapter, seed):
         gaps = cdist(spheres[this][:, :3], spheres[that][:, :3]) - spheres[this][:, 3:] - spheres[that][:, 3]
         assert ours >= min(gaps.min(), MARGIN_M) - 1e-9
         assert ours == pytest.approx(min(gaps.min(), MARGIN_M)) or gaps.min() < 0
+
+
+def test_an_object_that_was_let_go_is_an_obstacle_again(run, adapter):
+    record = run(
+        HEADER
+        + """
+from skills import grasp_by_rim, locate_object
+held = grasp_by_rim(locate_object("bowl"))
+tool = open_gripper().final_observation.robot_state.end_effector_poses["primary"]
+since = get_task_context().metadata["episode_steps_used"]
+result = [since, move_to_pose(Pose(tool.position + [0, 0.15, 0], tool.quaternion_wxyz, tool.frame), strategy=AROUND).ok]
+"""
+    )
+    since, arrived = record.outcome.result
+    assert (arrived, touched(adapter, record, since + 5)) == (True, set())

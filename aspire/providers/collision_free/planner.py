@@ -93,6 +93,6 @@ def _check_goal(body: Body, bulges: Floats, seen: Cloud, placed: Floats) -> None
     if excess.max() > SPACING_M / 2:
         where = placed[1, excess.argmax(), :3].round(2).tolist()
         message = f"At the goal, the robot or what it holds is inside something near {where}."
-        raise ToolError(f"{message} To reach into an object, pass it as target_point_cloud.", ErrorCode.PLANNING_FAILED)
+        raise ToolError(f"{message} plan_motion can exempt it, as target_point_cloud.", ErrorCode.PLANNING_FAILED)
     if (goal_pairs < np.minimum(-bulges[body.starts[body.pairs]].sum(axis=1), start_pairs - SPACING_M)).any():
         raise ToolError("At the goal, the robot runs into itself or into its other arm.", ErrorCode.PLANNING_FAILED)

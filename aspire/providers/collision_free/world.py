@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from aspire.contracts.kinematics import ArmChain
+from aspire.contracts.observation import EMPTY_OPENING
 from aspire.contracts.providers import PlanRequest
 from aspire.contracts.values import Floats
 from aspire.providers.collision_free.holding import LARGEST_M, held_spheres
@@ -22,7 +23,6 @@ _STRIDE = 3
 # A remembered point counts as just behind what is seen, since it may have gone.
 _UNSURE: Floats = np.array([0, 0, 0, 0.001])
 _EXEMPT_M = 0.015
-_HOLDING_OPENINGS = 0.028, 0.97
 _HELD_BULGE_M = 0.008
 # What is only remembered or feared this near to a held object is that object, and would cage it.
 _AROUND_HELD_M = 0.05
@@ -45,7 +45,7 @@ class World:
         remembered = self._recall(request)
         hidden, all_held = remembered[present.hides(remembered)], []
         for arm, chain in chains.items():
-            if _HOLDING_OPENINGS[0] < state.gripper_positions[arm] < _HOLDING_OPENINGS[1]:
+            if arm in request.closed and state.gripper_positions[arm] > EMPTY_OPENING:
                 *_, hand, tool = link_frames(chain, state.joint_positions[arm])
                 nearby = present.points(Region(tool[:3, 3] - LARGEST_M, tool[:3, 3] + LARGEST_M, SPACING_M, _STRIDE))
                 surfaces = np.vstack([nearby, hidden[hidden[:, 3] <= _UNSURE[3]]])

@@ -23,15 +23,20 @@ class SimMasks:
             self._simulator.visible_items(camera, wanted),
             key=lambda item: (-match(text, item[0]), -np.count_nonzero(item[1]), item[1].argmax()),
         )
-        return [_segmentation(mask, look.names[0], match(text, look), camera) for look, mask in ranked]
+        return _segmentations([(match(text, look), mask) for look, mask in ranked], text, camera)
 
     def segment_points(self, camera: str, pixels: Sequence[tuple[int, int]]) -> list[Segmentation]:
         """Scores each object and part by the share of the pixels on it. A part comes before its object."""
         columns, rows = np.array(pixels).T
         items = self._simulator.visible_items(camera, self._simulator.appearances())
-        hit = [(float(mask[rows, columns].mean()), look, mask) for look, mask in items if mask[rows, columns].any()]
-        hit.sort(key=lambda item: (-item[0], np.count_nonzero(item[2]), item[2].argmax()))
-        return [_segmentation(mask, look.names[0], share, camera) for share, look, mask in hit]
+        hit = [(float(mask[rows, columns].mean()), mask) for _, mask in items if mask[rows, columns].any()]
+        hit.sort(key=lambda item: (-item[0], np.count_nonzero(item[1]), item[1].argmax()))
+        return _segmentations(hit, "points", camera)
+
+
+def _segmentations(ranked: Sequence[tuple[float, NDArray[np.bool_]]], label: str, camera: str) -> list[Segmentation]:
+    """No two scores are equal, as with a real segmenter: programs sort pairs of a score and a mask."""
+    return [_segmentation(mask, label, score * (1 - rank / 1000), camera) for rank, (score, mask) in enumerate(ranked)]
 
 
 def _segmentation(mask: NDArray[np.bool_], label: str, score: float, camera: str) -> Segmentation:
