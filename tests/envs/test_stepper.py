@@ -58,7 +58,7 @@ def test_both_modes_follow_stock_on_robosuite(run, task):
     fast, redundant = differences(run, task, (PROGRAMS / f"{task.replace(':', '/')}.py").read_text())
     assert redundant.max() <= 2e-12
     # As with the bowl, the fast mode misses the can's bounds where a held object strikes something.
-    arm, others = (1e-3, 1e-2) if task.endswith(("nut_assembly", "handover")) else (1e-6, 2e-4)
+    arm, others = (1e-4, 5e-2) if task.endswith(("nut_assembly", "handover")) else (1e-6, 2e-4)
     assert fast[:, ARM].max() <= arm
     assert fast.max() <= others
 

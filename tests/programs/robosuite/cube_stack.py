@@ -4,7 +4,6 @@ import numpy as np
 
 UP = np.array([0, 0, 1])
 CUROBO = MotionStrategy(ik_solver="curobo", trajectory_planner="curobo")
-SLOW = MotionStrategy(time_dilation_factor=0.15)  # at full speed the tool swerves, and lands on the cube
 
 open_gripper()
 red = localize_object("red cube")
@@ -21,10 +20,10 @@ place = (green.min(axis=0) + green.max(axis=0)) / 2
 place[2] = green[:, 2].max() + pick[2] - red.point_cloud.points[:, 2].min()
 
 move_to_pose(at(pick, 0.08), strategy=CUROBO)
-move_to_pose(at(pick), strategy=SLOW)
+move_linear(at(pick))  # move_to_pose would swerve, and land on the cube.
 close_gripper()
 move_to_pose(at(pick, 0.1))
 move_to_pose(at(place, 0.04), strategy=CUROBO)
-move_to_pose(at(place, 0.003), strategy=SLOW)
+move_linear(at(place, 0.003))
 open_gripper()
 result = move_to_pose(at(place, 0.08)).status
