@@ -24,8 +24,8 @@ wherever an array is, and a dict of `position`, `frame` and `quaternion_wxyz` or
 `Pose` is.
 
 A tool that returns a set or a result fails through it: check `ok`, and read `error.code` and `error.message`. The other
-tools raise `ValueError`. So does a type, given a wrong shape, and anything, given NaN or infinity. `BENCHMARK` stands for
-`libero` or `robosuite`. `tune(value, low, high)` returns `value`, and marks a constant that the search may move."""
+tools raise `ValueError`. So does a type, given a wrong shape, and anything, given NaN or infinity. `BENCHMARK` stands
+for `libero` or `robosuite`. `tune(value, low, high)` returns `value`, and marks a constant that the search may move."""
 
 
 @cache
