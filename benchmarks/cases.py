@@ -1,9 +1,6 @@
 """The episodes that the benchmarks run: a pick-and-place with two looks from each LIBERO suite, and Robosuite's."""
 
-import io
 from pathlib import Path
-
-import numpy as np
 
 from aspire.config import load_config
 from aspire.evaluation.evaluator import trials_for
@@ -38,8 +35,3 @@ def trials(task, seeds, source=None):
         source = _PROGRAM.format(item=item, target=target, grasp=grasp)
     source = source or program_file(Path(__file__).parents[1] / "tests/programs", task).read_text()
     return trials_for(open_library("starter").link(source), task, seeds, load_config().conditions)
-
-
-def recording_of(record):
-    """Returns the commands and states of an episode."""
-    return dict(np.load(io.BytesIO(record.files["episode/states.npz"])))

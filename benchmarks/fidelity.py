@@ -3,8 +3,9 @@
 import sys
 
 import numpy as np
-from cases import ROBOSUITE, recording_of, trials
+from cases import ROBOSUITE, trials
 
+from aspire.episodes.record import recording_of
 from aspire.evaluation.tasks import benchmark_of
 from aspire.evaluation.worker import Worker
 from aspire_envs import reference

@@ -1,12 +1,9 @@
 """Helpers that several test modules share."""
 
-import io
 import json
 import subprocess
 import sys
 from pathlib import Path
-
-import numpy as np
 
 TASK = "libero_goal_swap:8"
 BOWL_ON_PLATE = Path(__file__).with_name("programs") / "bowl_on_plate.py"
@@ -18,10 +15,6 @@ ASPIRE = Path(sys.executable).with_name("aspire")
 def pick_and_place(item, target, grasp):
     source = BOWL_ON_PLATE.read_text().replace('"bowl"', repr(item)).replace('"plate"', repr(target))
     return source.replace("grasp_by_rim", grasp)
-
-
-def recording_of(record):
-    return dict(np.load(io.BytesIO(record.files["episode/states.npz"])))
 
 
 def calls_of(record):

@@ -194,6 +194,11 @@ def read_output(folder: Path) -> str:
     return (folder / "trace/output.txt").read_text(encoding="utf-8")
 
 
+def recording_of(record: Record) -> Recording:
+    """Returns the commands and states of an episode that has not been stored."""
+    return dict(np.load(io.BytesIO(record.files["episode/states.npz"])))
+
+
 def read_recording(folder: Path) -> Recording:
     """Returns the commands and states of a stored episode."""
     with np.load(folder / "episode/states.npz") as arrays:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
 from aspire.contracts.kinematics import ArmChain
 from aspire.contracts.observation import Observation
@@ -78,6 +79,12 @@ class Surroundings:
     def hides(self, points: Floats) -> NDArray[np.bool_]:
         """Returns which points no camera can confirm or refute, and the robot does not occupy."""
         return _hidden(self._views, self._robot, points)
+
+
+def near(points: Floats, others: Floats, distance_m: float) -> NDArray[np.bool_]:
+    """Returns which points, rows that begin with x, y and z, lie within a distance of any of some others (n, 3)."""
+    found: NDArray[np.bool_] = np.isfinite(KDTree(others).query(points[:, :3], distance_upper_bound=distance_m)[0])
+    return found
 
 
 def _read_only(depth_m: NDArray[np.float32]) -> NDArray[np.float32]:

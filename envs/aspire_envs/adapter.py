@@ -19,7 +19,7 @@ from aspire_envs.moment import Senses, SimMoment
 from aspire_envs.scene import Scene
 from aspire_envs.stepper import FusedStepper
 
-# The stock controller tops out at about 0.008 rad a tick; a path must leave it a little in hand.
+# About the stock controller's top speed, which is under 0.008 rad a tick, and 0.0073 at the wrist.
 _JOINT_STEP_RAD = 0.0075
 
 
@@ -57,7 +57,7 @@ class SimAdapter:
             joint_step_rad=_JOINT_STEP_RAD,
         )
         self.gripper_stop = scene.gripper_stop
-        self.task_metadata = scene.metadata
+        self.task_metadata: Mapping[str, object] = {"task_ref": scene.task, **scene.metadata}
         world_in_base = np.linalg.inv(base_in_world).astype(np.float64)
         self._senses = Senses(scene, self.robot, self.arms, self.cameras, world_in_base)
         self._now: SimMoment | None = None
@@ -98,9 +98,9 @@ class SimAdapter:
 
     def repeat(self, recording: Recording) -> None:
         if len(recording["joint_targets"]):
-            targets, grippers = (recording[name].swapaxes(0, 1) for name in ("joint_targets", "gripper_commands"))
-            by_arm = (dict(zip(self.robot.arms, commands, strict=True)) for commands in (targets, grippers))
-            self.follow(Motion(next(by_arm), next(by_arm), LAST_WAYPOINT))
+            targets = {arm: recording["joint_targets"][:, index] for index, arm in enumerate(self.robot.arms)}
+            grippers = {arm: recording["gripper_commands"][:, index] for index, arm in enumerate(self.robot.arms)}
+            self.follow(Motion(targets, grippers, LAST_WAYPOINT))
 
     def appearances(self) -> Sequence[Appearance]:
         return [item.appearance for item in self._items]

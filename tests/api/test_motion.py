@@ -7,8 +7,9 @@ from aspire.api.execution import check_arrival
 from aspire.api.motion import go_home
 from aspire.contracts.observation import EMPTY_OPENING
 from aspire.contracts.results import ExecutionResult
+from aspire.episodes.record import recording_of
 from aspire.scene.transforms import pose_of, transform
-from support import calls_of, recording_of
+from support import calls_of
 
 HEADER = """
 import numpy as np

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from support import TWO_ARMS, WIPE, recording_of
+from aspire.episodes.record import recording_of
+from support import TWO_ARMS, WIPE
 
 HEADER = """
 import numpy as np

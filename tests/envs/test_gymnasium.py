@@ -4,9 +4,10 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from aspire.contracts.errors import InputError
+from aspire.episodes.record import recording_of
 from aspire.evaluation.tasks import all_tasks
 from aspire_envs import reference
-from support import LIFT, PROGRAMS, TASK, TWO_ARMS, WIPE, recording_of
+from support import LIFT, PROGRAMS, TASK, TWO_ARMS, WIPE
 
 
 def name_of(task):

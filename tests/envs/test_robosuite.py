@@ -3,9 +3,10 @@ import pytest
 
 from aspire.contracts.errors import InputError
 from aspire.contracts.motion import LAST_WAYPOINT, Motion
+from aspire.episodes.record import recording_of
 from aspire.evaluation.tasks import benchmark_of
 from aspire_envs import reference
-from support import LIFT, PROGRAMS, WIPE, recording_of
+from support import LIFT, PROGRAMS, WIPE
 
 
 @pytest.mark.parametrize("task", [LIFT, "robosuite:two_arm_handover"])

@@ -5,10 +5,11 @@ import pytest
 
 from aspire.contracts.errors import PhysicsDivergedError
 from aspire.contracts.motion import LAST_WAYPOINT, Motion
+from aspire.episodes.record import recording_of
 from aspire.evaluation.tasks import benchmark_of, resolve_tasks
 from aspire_envs import reference
 from aspire_envs.adapter import SimAdapter
-from support import BOWL_ON_PLATE, PROGRAMS, TASK, WIPE, pick_and_place, recording_of
+from support import BOWL_ON_PLATE, PROGRAMS, TASK, WIPE, pick_and_place
 
 ARM = slice(0, 7)
 

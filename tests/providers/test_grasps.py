@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from aspire.episodes.record import recording_of
 from aspire.providers.antipodal.hand import measure_hand
 from aspire.providers.antipodal.pinches import find_pinches
-from support import LIFT, PROGRAMS, TASK, recording_of
+from support import LIFT, PROGRAMS, TASK
 
 LIFTING = """
 open_gripper()

@@ -7,11 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
+from aspire.episodes.record import recording_of
 from aspire.providers.collision_free.clearance import MARGIN_M, clearances, place, sort_into_cells
 from aspire.providers.collision_free.planner import CollisionFreePlanner
 from aspire.providers.spheres import clusters_of
 from aspire.scene.chains import link_frames
-from support import TWO_ARMS, recording_of
+from support import TWO_ARMS
 
 HEADER = """
 import numpy as np

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import KDTree
 
 from aspire.contracts.errors import ErrorCode, ToolError
 from aspire.contracts.geometry import GraspCandidate
@@ -14,7 +13,7 @@ from aspire.contracts.values import Floats
 from aspire.providers.antipodal.hand import measure_hand
 from aspire.providers.antipodal.pinches import find_pinches
 from aspire.providers.spheres import clusters_of
-from aspire.providers.surroundings import Region, Surroundings
+from aspire.providers.surroundings import Region, Surroundings, near
 from aspire.scene.transforms import pose_of, rotate, tool_rotation, transform
 
 _APPROACH_M = 0.08
@@ -51,7 +50,7 @@ class AntipodalGrasper:
         if surroundings.on_robot(target[:: len(target) // 50 + 1]).mean() > _MOSTLY:
             raise ToolError("The mask shows the robot itself.", ErrorCode.NO_GRASP)
         others = surroundings.points(region)[:, :3]
-        others = others[np.isinf(KDTree(target).query(others, distance_upper_bound=_SAME_M)[0])]
+        others = others[~near(others, target, _SAME_M)]
         walls, centre_of_mass = _complete(target)
         solid, hand = np.vstack([target, walls]), measure_hand(chain)
 

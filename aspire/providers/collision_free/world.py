@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from aspire.contracts.kinematics import ArmChain
 from aspire.contracts.observation import EMPTY_OPENING
@@ -12,7 +10,7 @@ from aspire.contracts.providers import PlanRequest
 from aspire.contracts.values import Floats
 from aspire.providers.collision_free.holding import LARGEST_M, held_spheres
 from aspire.providers.spheres import Cluster, clusters_of
-from aspire.providers.surroundings import Region, Surroundings
+from aspire.providers.surroundings import Region, Surroundings, near
 from aspire.scene.chains import link_frames
 from aspire.scene.transforms import apply
 
@@ -60,12 +58,12 @@ class World:
         obstacles = np.vstack([seen, hidden])
         if all_held:
             unsure = obstacles[:, 3] > 0
-            unsure[unsure] = _near(obstacles[unsure], np.vstack(all_held), _AROUND_HELD_M)
+            unsure[unsure] = near(obstacles[unsure], np.vstack(all_held), _AROUND_HELD_M)
             obstacles = obstacles[~unsure]
             hidden = hidden[~unsure[len(seen) :]]
         # Shadows are kept only from the first look, since they would pile up.
         self._remembered = np.vstack([hidden, (seen[seen[:, 3] == 0] if len(remembered) else seen) + _UNSURE])
-        return clusters, obstacles[~_near(obstacles, request.exempt, _EXEMPT_M)] if len(request.exempt) else obstacles
+        return clusters, obstacles[~near(obstacles, request.exempt, _EXEMPT_M)] if len(request.exempt) else obstacles
 
     def _recall(self, request: PlanRequest) -> Floats:
         first = request.first
@@ -75,8 +73,3 @@ class World:
             return np.empty((0, 4))
         earlier = Surroundings(first, self._chains, clusters_of(self._chains, first.robot_state))
         return earlier.points(self.reach, SHADOW_M) + _UNSURE
-
-
-def _near(obstacles: Floats, points: Floats, distance_m: float) -> NDArray[np.bool_]:
-    near: NDArray[np.bool_] = np.isfinite(KDTree(points).query(obstacles[:, :3], distance_upper_bound=distance_m)[0])
-    return near

@@ -40,7 +40,6 @@ class LiberoScene(Scene):
     @property
     def metadata(self) -> Mapping[str, object]:
         return {
-            "task_ref": self.task,
             "suite": self.task.split(":")[0],
             "init_state_count": len(saved_states(self.task)),
         }

@@ -53,7 +53,6 @@ class RobosuiteScene(Scene):
     @property
     def metadata(self) -> Mapping[str, object]:
         return {
-            "task_ref": self.task,
             "suite_name": self.embodiment,
             "environment": TASKS[self.name].environment,
             "robots": [robot.name for robot in self.env.robots],
