@@ -1,9 +1,17 @@
 """The settings of a run: the shipped defaults, then a user's file, then the command line."""
 
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Annotated, Any, Literal, Self, cast
 
-from pydantic import Field, PositiveInt, ValidationError, model_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from aspire import plugins
 from aspire.contracts.errors import InputError, UnknownNameError, explain
@@ -15,12 +23,21 @@ class SearchConfig(Model):
     """The budgets of the fix loop and of evolution."""
 
     threshold: float = Field(gt=0, le=1)
+    extra_seeds: int = Field(ge=0, le=10_000)
     versions: PositiveInt
     versions_per_failure: PositiveInt
+    tuning_rounds: NonNegativeInt
     candidates: int = Field(ge=2)
     parents: PositiveInt
     rounds: int = Field(ge=0)
-    screening_seeds: PositiveInt
+    early_dropping: bool
+
+
+class ReporterConfig(Model):
+    """What a reporter may hand in, and run to try it."""
+
+    proposals: NonNegativeInt
+    programs: NonNegativeInt
 
 
 class VerifierConfig(Model):
@@ -37,6 +54,66 @@ class VerifierConfig(Model):
         return self
 
 
+class CoordinatorConfig(Model):
+    """How tasks are scheduled."""
+
+    order: Literal["gaps", "given"]
+    tasks_at_once: int = Field(ge=1, le=256)
+    reruns: bool
+
+
+class ModelConfig(Model):
+    """Which model is asked, and how."""
+
+    name: str = Field(min_length=1)
+    max_tokens: PositiveInt
+    thinking: Literal["adaptive", "between_tools", "disabled"] | None
+    effort: Literal["low", "medium", "high", "xhigh", "max"] | None
+    turns: PositiveInt
+
+
+class ServiceConfig(Model):
+    """Who serves the model, and how long to persist when that fails."""
+
+    provider: Literal["anthropic", "bedrock", "vertex"]
+    attempts: int = Field(ge=1, le=100)
+    backoff_s: NonNegativeFloat
+
+
+class Price(Model):
+    """US dollars for a million tokens."""
+
+    input: NonNegativeFloat
+    cache_write: NonNegativeFloat
+    cache_read: NonNegativeFloat
+    output: NonNegativeFloat
+
+
+class Budget(Model):
+    """The most that may be spent on models."""
+
+    dollars: NonNegativeFloat | None
+    tokens: NonNegativeInt | None
+
+
+class Budgets(Model):
+    """A budget for each job, for each task and for the whole run."""
+
+    job: Budget
+    task: Budget
+    campaign: Budget
+
+
+class ExternalConfig(Model):
+    """The command that starts a coding agent for a job, and what it may reach."""
+
+    command: list[Annotated[str, Field(coerce_numbers_to_str=True)]]
+    mounts: list[str]
+    environment: list[str]
+    network: bool
+    timeout_s: float = Field(gt=0, le=1_000_000)
+
+
 class Config(Conditions):
     """All settings. `configs/defaults.yaml` explains each."""
 
@@ -44,7 +121,25 @@ class Config(Conditions):
     agent: str
     skills: str
     search: SearchConfig
+    reporter: ReporterConfig
     verifier: VerifierConfig
+    coordinator: CoordinatorConfig
+    prompts: Path | None
+    model: ModelConfig
+    service: ServiceConfig
+    prices: dict[str, Price]
+    budgets: Budgets
+    external: ExternalConfig
+
+    @field_validator("agent")
+    @classmethod
+    def _spell_chain(cls, chain: str) -> str:
+        return ",".join(dict.fromkeys(chain.lower().replace(",", " ").split()))
+
+    @property
+    def agents(self) -> list[str]:
+        """The agents of the chain, in order."""
+        return self.agent.split(",")
 
     @property
     def conditions(self) -> Conditions:
@@ -52,12 +147,12 @@ class Config(Conditions):
 
 
 def load_config(file: Path | None = None, **options: object) -> Config:
-    """Returns the defaults, overridden by a file and then by each option that is not None."""
+    """Returns the defaults, overridden by a file and then by the options, which nest as the file does."""
     defaults = shipped("configs") / "defaults.yaml"
     settings = parse_mapping(read_text(defaults), defaults)
     if file:
         settings = _overlay(settings, parse_mapping(read_text(file), file))
-    settings = _overlay(settings, {key: option for key, option in options.items() if option is not None})
+    settings = _overlay(settings, _given(options))
     try:
         config = Config(**settings)
     except ValidationError as error:
@@ -65,17 +160,24 @@ def load_config(file: Path | None = None, **options: object) -> Config:
     plugins.find("segmenters", config.perception)
     plugins.find("ik_solvers", config.ik)
     plugins.find("graspers", config.grasps)
-    plugins.find("agents", config.agent)
+    for agent in config.agents:
+        plugins.find("agents", agent)
     for group, aliases in config.aliases.model_dump().items():
         for name in aliases.values():
             plugins.find(cast(plugins.Group, group), name)
     return config
 
 
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    """Leaves out the options that are None."""
+    return {k: _given(v) if isinstance(v, dict) else v for k, v in options.items() if v is not None}
+
+
 def _overlay(settings: dict[str, Any], changes: dict[str, Any], path: tuple[str, ...] = ()) -> dict[str, Any]:
     merged = dict(settings)
     for key, change in changes.items():
-        if key not in settings and path[:-1] != ("aliases",):  # Any name can be given an alias.
+        takes_any_name = path[:1] == ("prices",) or path[:-1] == ("aliases",)
+        if key not in settings and not takes_any_name:
             raise UnknownNameError.among("setting", key, settings)
         nested = isinstance(settings.get(key), dict) and isinstance(change, dict | None)
         merged[key] = _overlay(settings[key], change or {}, (*path, key)) if nested else change

@@ -1,8 +1,9 @@
 """Reading users' files, writing ours safely, and finding the data that ships with the package."""
 
-import os
+import hashlib
 import shutil
 import tempfile
+import threading
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,7 +19,7 @@ Stored = TypeVar("Stored", bound=BaseModel)
 
 
 def shipped(folder: str) -> Path:
-    """Returns the shipped `skills` or `configs` folder, in a checkout or in an installed wheel."""
+    """Returns the shipped `skills`, `configs` or `docs` folder, in a checkout or in an installed wheel."""
     package = Path(__file__).parent
     return (package / "data" if (package / "data").is_dir() else package.parent) / folder
 
@@ -49,11 +50,19 @@ def parse_mapping(text: str, origin: object) -> dict[str, Any]:
     """Parses YAML that must be a mapping. `origin` names the file in errors."""
     try:
         content = yaml.safe_load(text)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"{origin}, line {line}: not valid YAML: {error.problem}.") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise InputError(f"{origin} is not valid YAML: {error}") from None
+        raise InputError(f"{origin}, from line 1: not valid YAML: {error}") from None
     if not isinstance(content, dict | None):
-        raise InputError(f"{origin} must hold `key: value` lines.")
+        raise InputError(f"{origin}, from line 1: it must hold `key: value` lines.")
     return content or {}
+
+
+def content_hash(content: str | bytes) -> str:
+    """Returns a short name for a text or a file's bytes."""
+    return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()[:20]
 
 
 def make_results_folder(folder: Path) -> None:
@@ -68,7 +77,7 @@ def make_results_folder(folder: Path) -> None:
 def write_file(path: Path, content: str | bytes) -> None:
     """Writes a file so that a reader sees the old content or the new, and never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft = path.with_name(f".{path.name}.{threading.get_native_id()}")
     draft.write_bytes(content.encode() if isinstance(content, str) else content)
     draft.replace(path)
 

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -6,6 +8,9 @@ from aspire.evaluation.evaluator import Evaluator, trials_for
 from aspire.evaluation.tasks import benchmark_of
 from aspire.evaluation.worker import Worker
 from aspire.library.library import open_library
+from aspire_envs.robosuite.benchmark import RobosuiteBenchmark
+from fake_api import FakeApi
+from lifting import FEW_SEEDS
 from support import TASK
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -71,3 +76,31 @@ def adapter():
     adapter = benchmark_of(TASK).open(TASK)
     yield adapter
     adapter.close()
+
+
+@pytest.fixture(scope="module")
+def few_robosuite_seeds():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(RobosuiteBenchmark, "seeds", FEW_SEEDS)
+        yield
+
+
+@pytest.fixture
+def no_credentials(monkeypatch, tmp_path):
+    """Leaves the SDKs no real key to find, and no metadata service to ask for one."""
+    prefixes = ("ANTHROPIC_", "AWS_", "GOOGLE_", "CLOUD_ML_", "CLOUDSDK_", "XDG_CONFIG_")
+    for name in [name for name in os.environ if name.startswith(prefixes) or name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", str(tmp_path / "google.json"))
+
+
+@pytest.fixture
+def api(no_credentials, monkeypatch):
+    with FakeApi() as api:
+        for name in ("ANTHROPIC_BASE_URL", "ANTHROPIC_BEDROCK_BASE_URL", "ANTHROPIC_VERTEX_BASE_URL"):
+            monkeypatch.setenv(name, api.url)
+        monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy-key")
+        yield api
+    assert api.refused == []

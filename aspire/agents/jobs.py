@@ -1,13 +1,17 @@
 """A job: a role, a brief and a budget. The toolbox enforces it."""
 
+import json
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from aspire.contracts.errors import AspireError
 from aspire.contracts.trials import Score
 from aspire.episodes.record import Failure, Outcome
+from aspire.files import content_hash
 from aspire.library.library import Library
 
 Role = Literal["actor", "proposer", "reporter", "verifier"]
@@ -54,8 +58,13 @@ class Job:
         programs: How many different programs it may run.
         programs_per_failure: How many of those may address one kind of failure.
         submissions: How many programs or skills it may submit.
-        versions: For a proposer, the parents, best first. For a reporter, the first program and the frozen one.
+        versions: For an actor, the best of an earlier try, if there was one. For a proposer, the parents, best first.
+            For a reporter, the first program and the frozen one.
         tried: The sources that earlier jobs on this task have already spent episodes on.
+        history: What earlier jobs on this task tried and noted.
+        consulted: For a reporter, the skills that earlier jobs read or called, and did not grade.
+        proposals: For a verifier, the names of the skills on trial.
+        target: The share of its seeds that a program should solve.
     """
 
     name: str
@@ -68,3 +77,14 @@ class Job:
     submissions: int = 1
     versions: Sequence[Version] = ()
     tried: Sequence[str] = ()
+    history: Sequence[str] = ()
+    consulted: Sequence[str] = ()
+    proposals: Sequence[str] = ()
+    target: float = 1.0
+    agent: str = ""
+
+    @cached_property
+    def id(self) -> str:
+        """A name for its folder. A resumed run makes the same one again, and a job on other premises another."""
+        premises = self.agent, self.library.digest(), [version.source for version in self.versions], self.tried
+        return f"{re.sub('[^a-z0-9_]+', '-', self.name)}-{content_hash(json.dumps(premises))[:8]}"

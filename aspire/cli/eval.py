@@ -33,15 +33,24 @@ def evaluate(
     from aspire.evaluation.pools import default_workers
     from aspire.evaluation.programs import plan_trials
     from aspire.evaluation.tasks import resolve_tasks
+    from aspire.library.library import open_library
+    from aspire.library.provenance import taught_by
 
     config = load_config(config_file, protocol=protocol, perception=perception, start=start, skills=skills)
     trials = plan_trials(program, resolve_tasks(task), seeds, config)
     workers = min(workers or min(default_workers(), len(trials) // _EPISODES_WORTH_A_WORKER or 1), len(trials))
     with working() as progress, Evaluator(out, workers, progress) as evaluator:
         episodes = evaluator.run(trials)
-    total = score(episodes)
+    total, library = score(episodes), open_library(config.skills)
+    linked = {trial.task: trial.program.skills for trial in trials}
+    taught = {name: found for name in linked if (found := taught_by(library, name, linked[name]))}
     if as_json:
-        conditions = {"track": config.perception, "protocol": config.protocol, "start": config.start}
+        conditions = {
+            "track": config.perception,
+            "protocol": config.protocol,
+            "start": config.start,
+            "taught_by_task": taught,
+        }
         return show_json(total.model_dump() | conditions | {"episodes": [episode.summary() for episode in episodes]})
 
     rows = []
@@ -51,6 +60,7 @@ def evaluate(
         rows.append((name, score(group), ", ".join(f"{failure} {count}" for failure, count in failures.most_common())))
     show_table(["Task", "Solved", "Failures"], rows)
     show("", f"Solved {total} ({total.rate:.0%}): seeds {seeds}, {config.perception}, protocol {config.protocol}.")
+    show(*(f"{name} is where these skills were learned: {', '.join(found)}" for name, found in taught.items()))
     if broken := next((episode.outcome for episode in episodes if not episode.outcome.program_ok), None):
         show(f"First program error: {broken.task}, seed {broken.seed}, line {broken.line}: {broken.error}")
     return show(f"Records: {out}")

@@ -1,11 +1,14 @@
 """`aspire learn`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from aspire.cli import options
+
+if TYPE_CHECKING:
+    from aspire_evosearch.results import Learned
 
 
 def learn(
@@ -13,39 +16,74 @@ def learn(
         list[str] | None, Argument(help="Tasks, suites or groups. Default: a short demonstration.")
     ] = None,
     config_file: options.ConfigFile = None,
-    agent: Annotated[str | None, Option(help="Who writes the programs. Default: builtin.")] = None,
+    agent: Annotated[
+        str | None, Option(help="builtin (the default), anthropic, external, or a chain such as builtin,anthropic.")
+    ] = None,
+    model: Annotated[str | None, Option(help="The model of the agent anthropic.")] = None,
+    max_cost: Annotated[float | None, Option(help="The most US dollars for the whole run. Default: 100.")] = None,
+    at_once: Annotated[int | None, Option(help="How many tasks are worked on side by side. Default: 1.")] = None,
+    extra_seeds: Annotated[int | None, Option(help="So many more development seeds, from 1001 up.")] = None,
     protocol: options.Protocol = None,
     perception: options.Perception = None,
     skills: options.Skills = None,
+    replay: Annotated[Path | None, Option(help="Run this run again from its transcripts, with no model call.")] = None,
     workers: options.Workers = None,
     out: Annotated[Path | None, Option(help="The run's folder. Default: results/learn-ID.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Write, repair and evolve a program for each task, and keep what worked as skills. Run it again to resume."""
-    from aspire.cli.output import show, show_json, show_table, working
+    from aspire.cli.output import show_json, working
     from aspire.config import load_config
+    from aspire.contracts.errors import InputError
     from aspire.evaluation.pools import default_workers
     from aspire_evosearch import campaign
 
     config = load_config(
-        config_file, tasks=tasks or None, agent=agent, protocol=protocol, perception=perception, skills=skills
+        config_file,
+        tasks=tasks or None,
+        agent=agent,
+        protocol=protocol,
+        perception=perception,
+        skills=skills,
+        model={"name": model},
+        budgets={"campaign": {"dollars": max_cost}},
+        coordinator={"tasks_at_once": at_once},
+        search={"extra_seeds": extra_seeds},
     )
+    if replay and config != load_config():
+        raise InputError("A replay takes its tasks and settings from the run. Give only --workers, --out and --json.")
+    if model and "anthropic" not in config.agents:
+        raise InputError(f"--model is for the agent anthropic, and the agent is {config.agent}. Add --agent anthropic.")
     with working() as progress:
-        learned = campaign.learn(config, out, workers or default_workers(), progress)
-    if as_json:
-        return show_json(learned.model_dump(mode="json"))
+        where = out, workers or default_workers(), progress
+        learned = campaign.replay(replay, *where) if replay else campaign.learn(config, *where)
+    show_json(learned.model_dump(mode="json")) if as_json else _show(learned)
+
+
+def _show(learned: "Learned") -> None:
+    from aspire.cli.output import show, show_table
 
     rows = [
         (t.task, "no program")
         if t.note
-        else (t.task, f"{t.first_dev_score:.0%}", t.repairs, t.rounds, f"{t.dev_score:.0%}", t.unseen, t.heldout)
+        else (
+            t.task + " *" * bool(t.taught_by_task),
+            *(t.agent, f"{t.first_dev_score:.0%}", t.repairs, t.rounds, f"{t.dev_score:.0%}", t.unseen, t.heldout),
+        )
         for t in learned.tasks
     ]
     show("")
-    show_table(["Task", "First", "Repairs", "Rounds", "Frozen", "Unseen", "Held-out"], rows)
-    show("", "First and Frozen are scores on the development seeds.")
-    show(
-        f"Agent {learned.agent}, perception {learned.track}, protocol {learned.protocol}, {learned.episodes} episodes."
-    )
+    show_table(["Task", "Agent", "First", "Repairs", "Rounds", "Frozen", "Unseen", "Held-out"], rows)
+    seeds = "; ".join(dict.fromkeys(task.dev_seeds for task in learned.tasks if task.dev_seeds))
+    show("", *[f"First and Frozen are scores on the development seeds, {seeds}."] * bool(seeds))
+    if any(task.taught_by_task for task in learned.tasks):
+        show("* Its program uses a skill that had been learned from this very task.")
+    agent = f"{learned.agent}{f' ({learned.model})' * bool(learned.model)}, isolation {learned.isolation}"
+    show(f"Agent {agent}, perception {learned.track}, protocol {learned.protocol}, {learned.episodes} episodes.")
+    if learned.spending.tokens or learned.unsettled_dollars:
+        unsettled = f", and at most ${learned.unsettled_dollars:.2f} for calls that were cut short"
+        show(f"Spent:    {learned.spending}{unsettled * bool(learned.unsettled_dollars)}")
     show(f"Promoted: {', '.join(learned.promoted) or 'nothing'}", f"Run:      {learned.folder}")
-    return show(*(f"Repair:   {task.picture}" for task in learned.tasks if task.picture))
+    show(*(f"Repair:   {task.picture}" for task in learned.tasks if task.picture))
+    if learned.stopped:
+        show(f"Stopped:  {learned.stopped}")

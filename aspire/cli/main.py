@@ -5,10 +5,12 @@ import sys
 
 import typer
 
+from aspire.cli import job, skills
 from aspire.cli.api import api
 from aspire.cli.doctor import doctor
 from aspire.cli.eval import evaluate
 from aspire.cli.learn import learn
+from aspire.cli.mcp import mcp
 from aspire.cli.replay import replay
 from aspire.cli.run import run
 from aspire.cli.tasks import tasks
@@ -25,6 +27,9 @@ app.command("eval")(evaluate)
 app.command()(run)
 app.command()(replay)
 app.command()(tasks)
+app.add_typer(skills.app, name="skills")
+app.command(context_settings=job.SETTINGS)(job.job)
+app.command()(mcp)
 app.command()(api)
 app.command()(doctor)
 

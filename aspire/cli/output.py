@@ -38,7 +38,7 @@ def show_json(document: object) -> None:
     print(json.dumps(document, indent=1, allow_nan=False))
 
 
-def show_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def show_table(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """Prints a table."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for column in columns:
@@ -54,7 +54,9 @@ class _Bar(Progress):
         self._bar = display.add_task("starting", total=None)
 
     def begin(self, label: str, episodes: int) -> None:
-        self._display.reset(self._bar, description=label, total=episodes)
+        (bar,) = self._display.tasks
+        # Several tasks at once share the bar.
+        self._display.reset(self._bar, description=label, total=episodes + (bar.remaining or 0))
 
     def advance(self) -> None:
         self._display.advance(self._bar)

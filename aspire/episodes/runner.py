@@ -38,7 +38,7 @@ def run_episode(adapter: Adapter, server: ForkServer, trial: Trial, environment:
         line=line_of(ending.stack),
         ticks=adapter.ticks,
         result=ending.result,
-        skills_used=tuple(dict.fromkeys(skill for call in calls for skill in call.skills)),
+        skills_used=ending.skills,
         diagnosis=None if solved else diagnose(calls, ending),
     )
     info = RunInfo(

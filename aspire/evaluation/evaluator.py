@@ -1,19 +1,23 @@
 """Runs trials into a results folder, and never the same one twice."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from concurrent.futures import CancelledError, Future, as_completed
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 from typing import Self
 
+from aspire.contracts.errors import EngineError
 from aspire.contracts.trials import Conditions, Program, Score, Trial
-from aspire.episodes.record import Outcome
+from aspire.episodes.record import Outcome, Record, read_outcome
 from aspire.evaluation.identity import environment_key, episode_key
 from aspire.evaluation.ledger import Ledger
-from aspire.evaluation.pools import InProcessPool, Pool, RayPool
+from aspire.evaluation.pools import Pool
 from aspire.evaluation.progress import Progress
 from aspire.evaluation.tasks import benchmark_of, task_folder, tick_limit
+from aspire.evaluation.worker import Worker
 from aspire.files import make_results_folder, write_folder
 
 
@@ -46,7 +50,7 @@ def trials_for(program: Program, task: str, seeds: Iterable[int], conditions: Co
 
 
 class Evaluator:
-    """Owns a results folder and its workers, which start when the first episode needs them.
+    """Owns a results folder and its workers, which start when the first episode needs them. Threads may share one.
 
     Example:
         with Evaluator(Path("results/eval"), workers=2) as evaluator:
@@ -59,42 +63,89 @@ class Evaluator:
         self.ledger = Ledger(folder / "ledger.sqlite")
         self.progress = progress or Progress()
         self._workers = workers
+        self._pool: Pool | None = None
+        self._stopped = False
+        self._starting, self._storing = threading.Lock(), threading.Lock()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if "pool" in vars(self):
-            self.pool.close()
+        self.stop()
         self.ledger.close()
 
-    @cached_property
+    @property
     def pool(self) -> Pool:
-        return RayPool(self._workers) if self._workers > 1 else InProcessPool()
+        with self._starting:
+            if self._stopped:
+                raise CancelledError
+            self._pool = self._pool or Pool(self._workers)
+            return self._pool
+
+    def stop(self) -> None:
+        """Ends the workers. Every thread that waits for an episode, or asks for one, gets `CancelledError`."""
+        with self._starting:
+            self._stopped = True
+            pool, self._pool = self._pool, None
+        if pool:
+            pool.close()
 
     def run(self, trials: Sequence[Trial], label: str = "episodes") -> list[Episode]:
         """Returns an episode for each trial, in order, running those that the folder does not hold."""
-        keys = {id(trial): episode_key(trial) for trial in trials}
-        done: dict[str, Episode] = {}
-        missing: dict[str, Trial] = {}
-        for trial in trials:
-            key = keys[id(trial)]
-            outcome, path = self.ledger.outcome(key), self._path(trial, key)
-            if outcome and path.is_dir():
-                done[key] = Episode(trial, outcome, path)
-            else:
-                missing[key] = trial
-        if missing:
+        keys = [episode_key(trial) for trial in trials]
+        distinct = dict(zip(keys, trials, strict=True))
+        done = {key: episode for key, trial in distinct.items() if (episode := self._stored(trial, key))}
+        if missing := {key: trial for key, trial in distinct.items() if key not in done}:
             self.progress.begin(label, len(missing))
-            for trial, record in self.pool.run(list(missing.values())):
-                key = keys[id(trial)]
-                done[key] = Episode(trial, record.outcome, self._path(trial, key))
-                write_folder(done[key].path, record.files)
-                if not record.outcome.termination_reason.depends_on_clock:
-                    self.ledger.add_episode(key, trial.program.digest(), record.outcome)
-                self.progress.advance()
+            done |= self._run(missing)
         self._note_heldout(done.values())
-        return [done[keys[id(trial)]] for trial in trials]
+        return [done[key] for key in keys]
+
+    def _run(self, trials: dict[str, Trial]) -> dict[str, Episode]:
+        by_task = defaultdict(list)
+        for key, trial in trials.items():
+            by_task[trial.task].append(key)
+        running: dict[Future[Record], str] = {}
+        for task, keys in by_task.items():
+            futures = self.pool.submit(task, [partial(Worker.run, trial=trials[key]) for key in keys])
+            running.update(zip(futures, keys, strict=True))
+            del futures  # A finished one holds its whole record.
+        done = {}
+        try:
+            for future in as_completed(running):
+                key = running.pop(future)
+                done[key] = self._store(trials[key], key, future)
+                self.progress.advance()
+        finally:
+            for future in running:
+                future.cancel()
+        return done
+
+    def _store(self, trial: Trial, key: str, finished: Future[Record]) -> Episode:
+        try:
+            record = finished.result()
+        except EngineError as error:
+            raise EngineError(f"{trial.task}, seed {trial.seed}: {error}") from error
+        episode = Episode(trial, record.outcome, self._path(trial, key))
+        with self._storing:
+            write_folder(episode.path, record.files)
+        self._index(episode, key)
+        return episode
+
+    def _stored(self, trial: Trial, key: str) -> Episode | None:
+        path = self._path(trial, key)
+        if not (path / "outcome.json").exists():
+            return None
+        if outcome := self.ledger.outcome(key):
+            return Episode(trial, outcome, path)
+        episode = Episode(trial, read_outcome(path), path)  # A command may be killed between storing and indexing.
+        return episode if self._index(episode, key) else None
+
+    def _index(self, episode: Episode, key: str) -> bool:
+        repeatable = not episode.outcome.termination_reason.depends_on_clock
+        if repeatable:
+            self.ledger.add_episode(key, episode.trial.program.digest(), episode.outcome)
+        return repeatable
 
     def _path(self, trial: Trial, key: str) -> Path:
         return self.folder / "episodes" / task_folder(trial.task) / f"seed{trial.seed}-{key}"

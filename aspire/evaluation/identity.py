@@ -1,6 +1,5 @@
 """What an episode's result depends on, beyond its trial."""
 
-import hashlib
 import json
 import platform
 from functools import cache
@@ -15,6 +14,7 @@ from aspire import plugins
 from aspire.api.rig import Backend
 from aspire.contracts.trials import Conditions, Trial
 from aspire.evaluation.tasks import benchmark_of
+from aspire.files import content_hash
 from aspire.scene.renderer import renderer_name
 
 _ENGINE = tuple(f"aspire.{name}" for name in ("contracts", "api", "providers", "sandbox", "episodes", "scene"))
@@ -33,23 +33,23 @@ def environment(task: str, conditions: Conditions) -> dict[str, str]:
 
 def episode_key(trial: Trial) -> str:
     """Returns a hash that two episodes share only if they must give the same result."""
-    return _hash(f"{trial.digest()} {environment_key(trial.task, trial.conditions)}".encode())
+    return content_hash(f"{trial.digest()} {environment_key(trial.task, trial.conditions)}")
 
 
 def environment_key(task: str, conditions: Conditions) -> str:
     """Returns a hash of `environment`."""
-    return _hash(json.dumps(environment(task, conditions)).encode())
+    return content_hash(json.dumps(environment(task, conditions)))
 
 
 @cache
 def _describe(modules: tuple[str, ...], distributions: tuple[str, ...]) -> dict[str, str]:
     features = " ".join(name for name, present in __cpu_features__.items() if present)
     return {
-        "source": _hash(b"\0".join(file.read_bytes() for module in modules for file in _files_of(module))),
+        "source": content_hash(b"\0".join(file.read_bytes() for module in modules for file in _files_of(module))),
         "python": platform.python_version(),
         **{name: version(name) for name in distributions},
         "renderer": renderer_name(),
-        "cpu": f"{platform.machine()} {_hash(features.encode())}",
+        "cpu": f"{platform.machine()} {content_hash(features)}",
     }
 
 
@@ -60,7 +60,3 @@ def _files_of(module: str) -> list[Path]:
     if origin.stem != "__init__":
         return [origin]
     return sorted(file for file in origin.parent.rglob("*") if file.suffix in (".py", ".yaml"))
-
-
-def _hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:20]

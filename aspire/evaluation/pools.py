@@ -1,32 +1,33 @@
-"""Spreads trials over workers."""
+"""Spreads work over workers. Any thread may hand some in."""
 
 import os
-from collections import Counter, deque
-from collections.abc import Iterator, Sequence
-from typing import Any, Protocol
-
-import numpy as np
-from numpy.typing import NDArray
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, Future
+from contextlib import closing
+from functools import partial
+from types import ModuleType
+from typing import Any, Protocol, TypeVar
 
 from aspire.contracts.errors import EngineError
-from aspire.contracts.protocols import Recording
-from aspire.contracts.trials import Trial
-from aspire.episodes.record import Record
 from aspire.evaluation.local_ray import start_local_ray
 from aspire.evaluation.worker import Worker
 
+Result = TypeVar("Result")
+
 _WORKER_BYTES = 1.5e9
 _ATTEMPTS = 3
+# Changing its task costs a worker seconds, so it helps out only with a backlog, and first waits for more of its own.
+_BACKLOG_WORTH_A_CHANGE = 4
+_PATIENCE_S = 0.2
 
 
-class Pool(Protocol):
-    """Somewhere to run episodes."""
+class Host(Protocol):
+    """Holds one worker."""
 
-    def run(self, trials: Sequence[Trial]) -> Iterator[tuple[Trial, Record]]:
-        """Yields each trial with its record, as they finish."""
-
-    def draw(self, trial: Trial, recording: Recording, ticks: Sequence[int]) -> list[NDArray[np.uint8]]:
-        """Renders moments of a recorded episode."""
+    def do(self, work: Callable[[Worker], Result]) -> Result: ...
 
     def close(self) -> None: ...
 
@@ -37,84 +38,112 @@ def default_workers() -> int:
     return max(min(len(os.sched_getaffinity(0)), int(memory / _WORKER_BYTES) - 1), 1)
 
 
-class InProcessPool:
-    """One worker, without Ray."""
+class RayHost:
+    """A worker as a Ray actor, which is replaced when it fails."""
 
-    def __init__(self) -> None:
-        self._worker = Worker()
-        self.draw = self._worker.draw
-        self.close = self._worker.close
+    def __init__(self, ray: ModuleType) -> None:
+        self._ray = ray
+        self._actor_class = ray.remote(num_cpus=1)(Worker)
+        self._actor = self._actor_class.remote()
 
-    def run(self, trials: Sequence[Trial]) -> Iterator[tuple[Trial, Record]]:
-        for queue in _by_task(trials).values():
-            for trial in queue:
-                yield trial, self._worker.run(trial)
-
-
-class RayPool:
-    """Actors that each stay on their task for as long as it has trials. One that fails is replaced."""
-
-    def __init__(self, workers: int) -> None:
-        os.environ.setdefault("LP_NUM_THREADS", "0")  # The workers fill the cores; Mesa's threads would be in the way.
-        self._ray = start_local_ray(workers)
-        self._actor_class = self._ray.remote(num_cpus=1)(Worker)
-        self.actors: list[Any] = [self._actor_class.remote() for _ in range(workers)]
-        self._tasks = [""] * workers
-
-    def run(self, trials: Sequence[Trial]) -> Iterator[tuple[Trial, Record]]:
-        queues = _by_task(trials)
-        running: dict[Any, tuple[int, Trial]] = {}
-        failures: Counter[int] = Counter()
-
-        def dispatch() -> None:
-            idle = set(range(len(self.actors))) - {slot for slot, _ in running.values()}
-            for slot in sorted(idle, key=lambda slot: not queues.get(self._tasks[slot])):
-                if task := self._next_task(slot, queues):
-                    trial = queues[task].popleft()
-                    self._tasks[slot] = task
-                    running[self.actors[slot].run.remote(trial)] = slot, trial
-
-        dispatch()
-        while running:
-            (finished,), _ = self._ray.wait(list(running))
-            slot, trial = running.pop(finished)
+    def do(self, work: Callable[[Worker], Result]) -> Result:
+        for _ in range(_ATTEMPTS):
             try:
-                record = self._ray.get(finished)
+                result: Result = self._ray.get(self._actor.do.remote(work))
             except self._ray.exceptions.RayError as error:
-                failures[id(trial)] += 1
-                if failures[id(trial)] == _ATTEMPTS:
-                    cause = getattr(error, "cause", error)
-                    raise EngineError(
-                        f"{trial.task}, seed {trial.seed}, failed on {_ATTEMPTS} workers: {cause}"
-                    ) from error
-                self._replace(slot)
-                queues[trial.task].appendleft(trial)
-                dispatch()
+                cause = getattr(error, "cause", error)
+                self._ray.kill(self._actor)
+                self._actor = self._actor_class.remote()
             else:
-                dispatch()  # First, so that the worker runs while the driver stores.
-                yield trial, record
-
-    def draw(self, trial: Trial, recording: Recording, ticks: Sequence[int]) -> list[NDArray[np.uint8]]:
-        slot = self._tasks.index(trial.task) if trial.task in self._tasks else 0
-        self._tasks[slot] = trial.task
-        return list(self._ray.get(self.actors[slot].draw.remote(trial, recording, ticks)))
+                return result
+        raise EngineError(f"{_ATTEMPTS} workers in a row failed: {cause}")
 
     def close(self) -> None:
-        self._ray.shutdown()
-
-    def _next_task(self, slot: int, queues: dict[str, deque[Trial]]) -> str | None:
-        if queues.get(self._tasks[slot]):
-            return self._tasks[slot]
-        waiting = [task for task, queue in queues.items() if queue]
-        return max(waiting, key=lambda task: len(queues[task]) / (1 + self._tasks.count(task)), default=None)
-
-    def _replace(self, slot: int) -> None:
-        self._ray.kill(self.actors[slot])
-        self.actors[slot], self._tasks[slot] = self._actor_class.remote(), ""
+        self._ray.kill(self._actor)
 
 
-def _by_task(trials: Sequence[Trial]) -> dict[str, deque[Trial]]:
-    queues: dict[str, deque[Trial]] = {}
-    for trial in trials:
-        queues.setdefault(trial.task, deque()).append(trial)
-    return queues
+class Pool:
+    """Workers that each stay on their task for as long as it has work. One runs in this process, and more on Ray.
+
+    Each is served by a thread of its own, to which an in-process worker's GL context belongs.
+    """
+
+    def __init__(self, workers: int) -> None:
+        self._ray = None
+        open_host: Callable[[], Host] = Worker
+        if workers > 1:
+            os.environ.setdefault("LP_NUM_THREADS", "0")  # The workers fill the cores; Mesa's would be in the way.
+            self._ray = start_local_ray(workers)
+            open_host = partial(RayHost, self._ray)
+        self._changed = threading.Condition()
+        self._queues: dict[str, deque[tuple[Callable[[Worker], Any], Future[Any]]]] = {}
+        self._tasks = [""] * workers
+        self._closed = False
+        self._threads = [
+            threading.Thread(target=self._serve, args=(slot, open_host()), daemon=True) for slot in range(workers)
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def submit(
+        self, task: str, works: Sequence[Callable[[Worker], Result]], *, urgent: bool = False
+    ) -> list[Future[Result]]:
+        """Queues calls that need a task's simulator. Urgent ones, which someone is waiting to look at, go first."""
+        entries = [(work, Future[Result]()) for work in works]
+        with self._changed:
+            if self._closed:
+                raise CancelledError
+            queue = self._queues.setdefault(task, deque())
+            (queue.extendleft if urgent else queue.extend)(entries)
+            self._changed.notify_all()
+        return [future for _, future in entries]
+
+    def close(self) -> None:
+        """Cancels what is waiting, and lets what is running end."""
+        with self._changed:
+            self._closed = True
+            for _, future in (entry for queue in self._queues.values() for entry in queue):
+                future.cancel()
+                future.set_running_or_notify_cancel()
+            self._queues.clear()
+            self._changed.notify_all()
+        for thread in self._threads:
+            thread.join()
+        if self._ray:
+            self._ray.shutdown()
+
+    def _serve(self, slot: int, host: Host) -> None:
+        with closing(host):
+            while entry := self._take(slot):
+                work, future = entry
+                if future.set_running_or_notify_cancel():
+                    try:
+                        future.set_result(host.do(work))
+                    except Exception as error:  # noqa: BLE001  (It is raised again where the result is awaited.)
+                        future.set_exception(error)
+
+    def _take(self, slot: int) -> tuple[Callable[[Worker], Any], Future[Any]] | None:
+        patient_until = time.monotonic() + (_PATIENCE_S if self._tasks[slot] else 0)
+        with self._changed:
+            while not self._closed:
+                if own := self._queues.get(self._tasks[slot]):
+                    return own.popleft()
+                if (wait_s := patient_until - time.monotonic()) > 0:
+                    self._changed.wait(wait_s)
+                elif task := self._neediest(slot):
+                    self._tasks[slot] = task
+                    self._changed.notify_all()
+                else:
+                    self._changed.wait()
+        return None
+
+    def _neediest(self, slot: int) -> str | None:
+        if self._tasks[slot] and "" in self._tasks:
+            return None  # A worker that holds no task loses nothing by taking one.
+        backlog = _BACKLOG_WORTH_A_CHANGE if self._tasks[slot] else 1
+        shares = {
+            task: len(queue) / (1 + holders)
+            for task, queue in self._queues.items()
+            if queue and len(queue) >= backlog * (holders := self._tasks.count(task))
+        }
+        return max(shares, key=shares.__getitem__, default=None)

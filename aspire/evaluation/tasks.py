@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 
 from aspire import plugins
@@ -72,6 +73,12 @@ def resolve_seeds(text: str, benchmark: Benchmark) -> list[int]:
     if sum(map(len, spans)) > MAX_SEEDS:
         raise InputError(f"{text!r} names more than the limit of {MAX_SEEDS:,} seeds. {choices}")
     return list(dict.fromkeys(seed for span in spans for seed in span))
+
+
+def spell_seeds(seeds: Iterable[int]) -> str:
+    """Returns numbers as `resolve_seeds` reads them."""
+    runs = ([seed for _, seed in run] for _, run in groupby(enumerate(sorted(set(seeds))), lambda at: at[1] - at[0]))
+    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
 def tick_limit(task: str, protocol: str) -> int:

@@ -1,11 +1,9 @@
 """A simulator and a sandbox, kept warm on one task. The same class runs in-process and as a Ray actor."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from typing import TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
-from aspire.contracts.protocols import Recording, Simulator
+from aspire.contracts.protocols import Simulator
 from aspire.contracts.trials import Trial
 from aspire.episodes.record import Record
 from aspire.episodes.runner import run_episode
@@ -13,6 +11,8 @@ from aspire.evaluation.identity import environment
 from aspire.evaluation.tasks import benchmark_of
 from aspire.sandbox.process import ForkServer
 from aspire.scene.memory import release_freed_memory
+
+Result = TypeVar("Result")
 
 
 class Worker:
@@ -23,25 +23,24 @@ class Worker:
         self._task = ""
         self._simulator: Simulator | None = None
 
+    def do(self, work: Callable[["Worker"], Result]) -> Result:
+        """Calls a function here, where the simulator is."""
+        return work(self)
+
     def run(self, trial: Trial) -> Record:
-        return run_episode(self._open(trial.task), self._server, trial, environment(trial.task, trial.conditions))
+        simulator = self.simulator(trial.task)
+        return run_episode(simulator, self._server, trial, environment(trial.task, trial.conditions))
 
-    def draw(self, trial: Trial, recording: Recording, ticks: Sequence[int]) -> list[NDArray[np.uint8]]:
-        """Renders moments of a trial's recorded episode, through the robot's first camera."""
-        simulator = self._open(trial.task)
-        simulator.reset(trial.seed, trial.conditions.start, tick_limit=0)
-        return [simulator.recall(recording, tick).camera(simulator.robot.cameras[0]).rgb for tick in ticks]
-
-    def close(self) -> None:
-        self._leave_task()
-        self._server.close()
-
-    def _open(self, task: str) -> Simulator:
+    def simulator(self, task: str) -> Simulator:
         if self._simulator is None or task != self._task:
             self._leave_task()
             self._simulator, self._task = benchmark_of(task).open(task), task
             release_freed_memory()
         return self._simulator
+
+    def close(self) -> None:
+        self._leave_task()
+        self._server.close()
 
     def _leave_task(self) -> None:
         if self._simulator is not None:

@@ -9,8 +9,10 @@ from pathlib import Path
 
 from aspire.contracts.errors import InputError, UnknownNameError
 from aspire.contracts.trials import Program
-from aspire.files import read_stored, read_text, shipped, write_file
-from aspire.library.skill import Evidence, Skill, parse_skill
+from aspire.files import content_hash, read_stored, read_text, shipped, write_file
+from aspire.library.evidence import Evidence
+from aspire.library.skill import Skill, line_at, line_of_key, parse_skill
+from aspire.library.snapshots import read_snapshot
 from aspire.sandbox.check import parse
 from aspire.sandbox.ending import ProgramStoppedError
 
@@ -34,6 +36,34 @@ class Library:
             raise UnknownNameError.among("skill", name, self._skills)
         return self._skills[name.replace("_", "-")]
 
+    def __len__(self) -> int:
+        return len(self._skills)
+
+    def digest(self) -> str:
+        """Returns a hash of the skills' text, whatever their evidence."""
+        return content_hash("\0".join(sorted(skill.text for skill in self)))
+
+    def without(self, names: Iterable[str]) -> "Library":
+        """Returns the library without these skills, and without those that build on them or on any that is missing."""
+        gone = set(names)
+        kept = Library(skill for skill in self if skill.name not in gone)
+        broken = [skill.name for skill in kept if not all(name in kept for name in needs(skill))]
+        return kept.without(broken) if broken else kept
+
+    def active(self) -> "Library":
+        """Returns the skills that are offered to agents. Retired ones still link into the programs that import them."""
+        return self.without(skill.name for skill in self if skill.evidence.retired)
+
+    def check_references(self, skill: Skill, origin: object) -> None:
+        """Raises `InputError` unless all that a skill imports or refines is here, and none of it leads back to it."""
+        line = line_at(skill.text, max(skill.text.find("from skills import"), 0))
+        try:
+            self.link(skill.code or "")
+            line = line_of_key(skill.text, "refines")
+            self.lineage(skill)
+        except InputError as error:
+            raise InputError(f"{origin}, line {line}: {error}") from None
+
     def plus(self, skills: Iterable[Skill]) -> "Library":
         """Returns a library with these skills too, in place of any of the same name."""
         return Library([*self, *skills])
@@ -47,10 +77,18 @@ class Library:
             skills.append(self[refined])
         return skills
 
+    def imported_by(self, source: str) -> list[str]:
+        """Returns the names of the skills that a program itself imports."""
+        return [self[name].name for name in _imported_skills(source)]
+
+    def can_link(self, source: str) -> bool:
+        """Whether all that a program imports is here, with code."""
+        return all(name in self._code for name in _imported_skills(source))
+
     def link(self, source: str) -> Program:
         """Returns a program with the code of the skills that it imports, and of those that they import."""
         code = self._code
-        needs: dict[str, tuple[str, ...]] = {}
+        imports: dict[str, tuple[str, ...]] = {}
         pending = list(_imported_skills(source))
         while pending:
             name = pending.pop()
@@ -58,50 +96,75 @@ class Library:
                 if name in self and not self[name].code:
                     raise InputError(f"The skill {name!r} has no code: a block that begins with a ```python line.")
                 raise UnknownNameError.among("skill", name, code)
-            if name not in needs:
-                needs[name] = _imported_skills(code[name])
-                pending += needs[name]
+            if name not in imports:
+                imports[name] = _imported_skills(code[name])
+                pending += imports[name]
         try:
-            return Program(source=source, skills={name: code[name] for name in TopologicalSorter(needs).static_order()})
+            order = list(TopologicalSorter(imports).static_order())
         except CycleError as error:
             raise InputError(f"These skills import each other: {' -> '.join(error.args[1])}.") from None
+        return Program(source=source, skills={name: code[name] for name in order})
 
 
-def open_library(choice: str) -> Library:
-    """Returns the library `none`, the library `starter`, or the one in a folder."""
-    if choice == "none":
-        return Library()
-    folder = shipped("skills") if choice == "starter" else Path(os.path.expanduser(choice))  # noqa: PTH111
+def needs(skill: Skill) -> list[str]:
+    """Returns the names of the skills that one imports or refines."""
+    refined = [skill.metadata["refines"]] if "refines" in skill.metadata else []
+    return [name.replace("_", "-") for name in (*_imported_skills(skill.code or ""), *refined)]
+
+
+def library_folder(choice: str) -> Path:
+    """Returns the folder that `starter` or a path names."""
+    return shipped("skills") if choice == "starter" else Path(os.path.expanduser(choice))  # noqa: PTH111
+
+
+def skill_files(choice: str) -> list[Path]:
+    """Returns the SKILL.md files of the library `starter`, or of the one in a folder."""
+    folder = library_folder(choice)
     if not folder.is_dir():
-        raise UnknownNameError.among("skill library", choice, ["none", "starter", "the path of a folder"])
+        raise UnknownNameError.among("skill library", choice, ["none", "starter", "the path of a folder", "RUN@HASH"])
     files = sorted(file for file in folder.glob("[!.]*/*") if file.name.lower() == "skill.md")
     if not files:
         raise InputError(f"{folder} holds no NAME/SKILL.md. For an empty library, choose `none`.")
+    return files
+
+
+def open_library(choice: str) -> Library:
+    """Returns the library `none`, the library `starter`, the one in a folder, or a run's snapshot `RUN@HASH`."""
+    if choice == "none":
+        return Library()
+    if "@" in choice and not library_folder(choice).exists():
+        run, _, name = choice.rpartition("@")
+        return Library(read_snapshot(library_folder(run), name))
+    files = skill_files(choice)
     library = Library(map(read_skill, files))
     for skill, file in zip(library, files, strict=True):
-        try:
-            library.link(skill.code or "")
-            library.lineage(skill)
-        except InputError as error:
-            raise InputError(f"{file}: {error}") from None
+        library.check_references(skill, file)
     return library
 
 
 def read_skill(file: Path) -> Skill:
     """Reads a SKILL.md, with the evidence beside it if there is any."""
-    stored = file.with_name("evidence.json")
-    evidence = read_stored(stored, Evidence) if stored.exists() else Evidence()
-    skill = parse_skill(read_text(file), file, evidence)
+    skill = parse_skill(read_text(file), file, read_evidence(file.parent))
     if skill.name != file.parent.name:
-        raise InputError(f"{file}: the skill is named {skill.name!r}, so its folder must be too.")
+        line = line_of_key(skill.text, "name")
+        raise InputError(f"{file}, line {line}: the skill is named {skill.name!r}, so its folder must be too.")
     return skill
 
 
-def write_skill(folder: Path, skill: Skill) -> None:
-    """Stores a skill and its evidence. A SKILL.md that is already there stays, since someone may have edited it."""
+def read_evidence(folder: Path) -> Evidence:
+    """Returns the evidence in a skill's folder, which may have none."""
+    return read_stored(folder / "evidence.json", Evidence) if (folder / "evidence.json").exists() else Evidence()
+
+
+def write_evidence(folder: Path, skill: Skill) -> None:
+    """Stores a skill's evidence in a library's folder."""
     write_file(folder / skill.name / "evidence.json", skill.evidence.model_dump_json(indent=1))
-    if not (file := folder / skill.name / "SKILL.md").exists():
-        write_file(file, skill.text)
+
+
+def write_skill(folder: Path, skill: Skill) -> None:
+    """Stores a skill and its evidence in a library's folder."""
+    write_evidence(folder, skill)
+    write_file(folder / skill.name / "SKILL.md", skill.text)
 
 
 @lru_cache(4096)  # Every link would otherwise parse the same skills again.

@@ -1,16 +1,17 @@
-"""One skill: a Markdown file in the Agent Skills format, and the evidence beside it."""
+"""One skill: a Markdown file in the Agent Skills format."""
 
 import ast
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from pydantic import Field, ValidationError
 
 from aspire.contracts.errors import InputError, UnknownNameError, explain
-from aspire.contracts.trials import Model, Score
+from aspire.contracts.trials import Model
 from aspire.files import parse_mapping
+from aspire.library.evidence import Evidence
 from aspire.sandbox.check import check
 from aspire.sandbox.ending import ProgramStoppedError
 
@@ -29,34 +30,6 @@ class FrontMatter(Model):
     license: str | None = None
     compatibility: str | None = None
     allowed_tools: str | None = Field(None, alias="allowed-tools")
-
-
-class Verification(Model):
-    """A fresh agent's reproduction of a skill's effect."""
-
-    task: str
-    agent: str
-    track: str
-    seeds: list[int]
-    score: Score
-    program: str
-
-
-class Evidence(Model):
-    """Where a skill came from, who reproduced it, and how the programs that call it scored on development seeds."""
-
-    format_version: Literal[1] = 1
-    author: str = "unknown"
-    learned_from: list[str] = []
-    verification: Verification | None = None
-    usage: dict[str, Score] = {}
-
-    @property
-    def status(self) -> Literal["unverified", "verified", "transferred"]:
-        if self.verification is None:
-            return "unverified"
-        elsewhere = (score for task, score in self.usage.items() if task not in self.learned_from)
-        return "transferred" if any(score.successes for score in elsewhere) else "verified"
 
 
 class Tunable(NamedTuple):
@@ -87,6 +60,21 @@ class Skill:
     def function(self) -> str:
         """The name under which programs import it."""
         return self.name.replace("-", "_")
+
+    @property
+    def fence_line(self) -> int:
+        """The line of the file that opens the Python block."""
+        block = _CODE_BLOCK.search(self.text)
+        return line_at(self.text, block.start()) if block else 1
+
+    def summary(self) -> dict[str, object]:
+        """Returns what a listing gives of it, as JSON."""
+        record = {"status": self.evidence.status, "tasks": len(self.evidence.usage), **self.evidence.score.model_dump()}
+        return {"name": self.name, "description": self.description, **record}
+
+    def noting(self, **evidence: object) -> "Skill":
+        """Returns the skill with some of its evidence replaced."""
+        return replace(self, evidence=self.evidence.model_copy(update=evidence))
 
     @cached_property
     def definition(self) -> ast.FunctionDef | None:
@@ -122,29 +110,45 @@ def read_tune(node: ast.expr | None) -> Tunable | None:
 
 
 def parse_skill(text: str, origin: object, evidence: Evidence) -> Skill:
-    """Parses and checks a SKILL.md. `origin` names it in errors."""
+    """Parses and checks a SKILL.md. `origin` names it in errors, each of which gives a line."""
     document = _DOCUMENT.fullmatch(text)
     if not document:
-        raise InputError(f"{origin}: a skill begins with front matter between two `---` lines.")
+        raise InputError(f"{origin}, line 1: a skill begins with front matter between two `---` lines.")
+    blank_lines = "\n" * text.count("\n", 0, document.start(1))  # So that YAML counts the file's lines.
     try:
-        front = FrontMatter.model_validate(parse_mapping(document[1], origin))
+        front = FrontMatter.model_validate(parse_mapping(blank_lines + document[1], origin))
     except ValidationError as error:
-        raise InputError(f"{origin}: {explain(error)}.") from None
+        raise InputError(
+            f"{origin}, line {line_of_key(text, error.errors()[0]['loc'][-1])}: {explain(error)}."
+        ) from None
     if front.metadata.get("topic", TOPICS[0]) not in TOPICS:
-        raise InputError(f"{origin}: {UnknownNameError.among('topic', front.metadata['topic'], TOPICS)}")
+        unknown = UnknownNameError.among("topic", front.metadata["topic"], TOPICS)
+        raise InputError(f"{origin}, line {line_of_key(text, 'topic')}: {unknown}")
     blocks = list(_CODE_BLOCK.finditer(text))
     if len(blocks) > 1 or not all(block[2] for block in blocks):
-        raise InputError(f"{origin}: a skill holds at most one Python block, closed by a ``` line.")
+        line = line_at(text, blocks[:2][-1].start())
+        raise InputError(f"{origin}, line {line}: a skill holds at most one Python block, closed by a ``` line.")
     skill = Skill(text, front.name, front.description, front.metadata, blocks[0][1] if blocks else None, evidence)
     if blocks:
-        _check_code(skill, origin, lines_before=text.count("\n", 0, blocks[0].start(1)))
+        _check_code(skill, origin)
     return skill
 
 
-def _check_code(skill: Skill, origin: object, lines_before: int) -> None:
+def line_at(text: str, position: int) -> int:
+    """Returns the number of the line that holds a character."""
+    return text.count("\n", 0, position) + 1
+
+
+def line_of_key(text: str, key: object) -> int:
+    """Returns the line that sets a key of the front matter, or 1 if none does."""
+    found = re.search(rf"(?<![\w-]){re.escape(str(key))}['\"]?[ \t]*:", text)
+    return line_at(text, found.start()) if found else 1
+
+
+def _check_code(skill: Skill, origin: object) -> None:
     try:
         check(skill.code or "")
     except ProgramStoppedError as error:
-        raise InputError(f"{origin}, line {lines_before + error.stack[0][1]}: {error}") from None
+        raise InputError(f"{origin}, line {skill.fence_line + error.stack[0][1]}: {error}") from None
     if skill.definition is None:
-        raise InputError(f"{origin}, line {lines_before}: the Python block must define `{skill.function}`.")
+        raise InputError(f"{origin}, line {skill.fence_line}: the Python block must define `{skill.function}`.")

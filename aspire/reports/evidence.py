@@ -1,5 +1,6 @@
 """Pictures of a stored episode, rendered from its record: keyframes, overlays and a contact sheet."""
 
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,6 @@ from aspire.reports.overlays import Overlay
 from aspire.reports.sheets import Panel, Section, lay_out
 from aspire.scene.chains import link_frames
 
-_MOST_PANELS = 24
 _PATH_POINTS = 60
 
 
@@ -30,6 +30,15 @@ class Evidence:
         simulator.reset(self.info.seed, self.info.conditions.start, self.info.tick_limit)
         self._moment = lru_cache(2)(partial(simulator.recall, self.recording))  # Neighbouring calls share a frame.
 
+    @property
+    def cameras(self) -> Sequence[str]:
+        return self._simulator.robot.cameras
+
+    @property
+    def telling_calls(self) -> list[int]:
+        """The indices of the calls that have an overlay."""
+        return [index for index, call in enumerate(self.calls) if _is_telling(call)]
+
     def frame(self, camera: str, tick: int) -> Image.Image:
         """Returns what a camera saw after so many ticks."""
         return Image.fromarray(self._moment(tick).camera(camera).rgb)
@@ -40,7 +49,7 @@ class Evidence:
         if not _is_telling(call):
             return None
         result: Any = call.result
-        camera = call.arguments.get("camera_name") or self._simulator.robot.cameras[0]
+        camera = call.arguments.get("camera_name") or self.cameras[0]
         overlay = Overlay(self._moment(last).camera(str(camera)))
         found = result.get("segmentations") or [result.get("segmentation")]
         for file, segmentation in zip(call.masks, found, strict=False):
@@ -54,13 +63,13 @@ class Evidence:
             self._draw_motion(overlay, first, last)
         return overlay.image
 
-    def contact_sheet(self) -> Image.Image:
+    def contact_sheet(self, most_panels: int = 24) -> Image.Image:
         """Returns the episode at a glance: its start, and the overlays of its calls, the one that went wrong in red."""
         outcome, diagnosis = self.outcome, self.outcome.diagnosis
         wrong = diagnosis.call if diagnosis else None
-        telling = [index for index, call in enumerate(self.calls) if _is_telling(call)]
-        spread = np.linspace(0, len(telling) - 1, min(len(telling), _MOST_PANELS - 2)).round().astype(int)
-        camera = self._simulator.robot.cameras[0]
+        telling = self.telling_calls
+        spread = np.linspace(0, len(telling) - 1, min(len(telling), most_panels - 2)).round().astype(int)
+        camera = self.cameras[0]
         panels = [Panel(self.frame(camera, 0), "start")]
         for index in sorted({*(telling[place] for place in spread), *([] if wrong is None else [wrong])}):
             call = self.calls[index]

@@ -55,5 +55,5 @@ def write(pen: ImageDraw.ImageDraw, corner: tuple[float, float], text: str, colo
 def encoded(image: Image.Image, kind: str) -> bytes:
     """Returns a picture as the content of a PNG or JPEG file."""
     file = io.BytesIO()
-    image.save(file, kind, quality=88)
+    image.save(file, kind, quality=88, compress_level=2)
     return file.getvalue()

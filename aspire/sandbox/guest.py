@@ -34,6 +34,16 @@ def tune(value: float, low: float, high: float) -> float:
     return value
 
 
+def predefined() -> dict[str, Any]:
+    """Returns what a program can name without defining it, apart from the tools."""
+    return {
+        **{name: getattr(builtins, name) for name in _BUILTINS},
+        **{k: v for k, v in vars(builtins).items() if isinstance(v, type) and issubclass(v, BaseException)},
+        **{kind.__name__: kind for kind in (*PROGRAM_TYPES, *Value.types.values())},
+        **{"tune": tune, "exit": sys.exit, "quit": sys.exit},
+    }
+
+
 def _listed(array: NDArray[Any]) -> object:
     return array.tolist() if array.size <= _LISTED_NUMBERS else shape_of(array)
 
@@ -69,7 +79,7 @@ class Guest:
             for name, code in job["skills"].items():
                 skill_scope = dict(shared)
                 exec(compile(code, skill_file(name), "exec"), skill_scope)
-                setattr(skills, name, skill_scope[name])
+                setattr(skills, name, self._announced(name, skill_scope[name]))
             exec(compile(job["source"], PROGRAM_FILE, "exec"), scope)
         except BaseException as error:  # noqa: BLE001  (Whatever the program raises is its result.)
             ending = _describe(error, scope)
@@ -84,19 +94,24 @@ class Guest:
             # numpy's own C code imports through the calling frame, so this cannot be limited to what check() allows.
             return skills if name == "skills" else __import__(name, *details)
 
-        exceptions = {k: v for k, v in vars(builtins).items() if isinstance(v, type) and issubclass(v, BaseException)}
-        shared: dict[str, Any] = {
-            "__name__": "__main__",
-            "__builtins__": {name: getattr(builtins, name) for name in _BUILTINS} | exceptions | {"__import__": load},
-            "tune": tune,
-            "exit": sys.exit,
-            "quit": sys.exit,
-            **{kind.__name__: kind for kind in (*PROGRAM_TYPES, *Value.types.values())},
-        }
+        shared: dict[str, Any] = {"__name__": "__main__", "__builtins__": predefined() | {"__import__": load}}
         for tool in tools:
             namespace, _, name = tool.rpartition(".")
             (vars(shared.setdefault(namespace, SimpleNamespace())) if namespace else shared)[name] = self._stub(tool)
         return shared
+
+    def _announced(self, name: str, skill: Callable[..., Any]) -> Callable[..., Any]:
+        """Tells the host of a skill's first call, since one that only computes shows in no tool call."""
+        called = False
+
+        def announcing(*args: Any, **kwargs: Any) -> Any:
+            nonlocal called
+            if not called:
+                called = True
+                self._tell("skill", name)
+            return skill(*args, **kwargs)
+
+        return announcing
 
     def _stub(self, name: str) -> Callable[..., Any]:
         return lambda *args, **kwargs: self._ask("call", name, args, kwargs)

@@ -44,39 +44,45 @@ class Tools:
 
 @dataclass(frozen=True)
 class Ending:
-    """How a program ended, where, and what it left."""
+    """How a program ended, where, what it left, and which skills it called."""
 
     reason: TerminationReason
     message: str
     stack: Stack
     result: JsonValue
     output: str
+    skills: tuple[str, ...] = ()
 
 
 def run_program(server: ForkServer, program: Program, tools: Tools, limits: Limits) -> Ending:
     """Checks a program and runs it to its end, whatever that is."""
-    session = _Session(tools, limits)
+    session = _Session(program, tools, limits)
     try:
         check(program.source)
         for name, code in program.skills.items():
             check(code, skill_file(name))
         with server.child(limits) as (connection, crash_report), closing(HostEnd(connection)) as channel:
-            return session.serve(program, connection, channel, crash_report)
+            return session.serve(connection, channel, crash_report)
     except ProgramStoppedError as stop:
-        return Ending(stop.reason, str(stop), stop.stack or session.stack, None, session.output.getvalue())
+        return session.ending(stop.reason, str(stop), stop.stack)
 
 
 class _Session:
-    def __init__(self, tools: Tools, limits: Limits) -> None:
+    def __init__(self, program: Program, tools: Tools, limits: Limits) -> None:
+        self._program = program
         self._tools = tools
         self._limits = limits
         self.output = io.StringIO()
         self.stack: Stack = []
+        self._called: dict[str, None] = {}
 
-    def serve(self, program: Program, connection: socket.socket, channel: HostEnd, crash_report: BinaryIO) -> Ending:
+    def ending(self, reason: TerminationReason, message: str, stack: Stack, result: JsonValue = None) -> Ending:
+        return Ending(reason, message, stack or self.stack, result, self.output.getvalue(), tuple(self._called))
+
+    def serve(self, connection: socket.socket, channel: HostEnd, crash_report: BinaryIO) -> Ending:
         deadline = time.monotonic() + self._limits.wall_s
         connection.settimeout(self._limits.wall_s)
-        job = {"tools": self._tools.names, "embodiment": self._tools.embodiment} | program.model_dump()
+        job = {"tools": self._tools.names, "embodiment": self._tools.embodiment} | self._program.model_dump()
         try:
             channel.send(job)
             while (remaining_s := deadline - time.monotonic()) > 0:
@@ -105,6 +111,8 @@ class _Session:
                 channel.send(self._call(name, args, kwargs))
             case "fetch", int(handle) if 0 <= handle < len(channel.deferred):
                 channel.send(["ok", channel.deferred[handle].compute()])
+            case "skill", str(name) if name in self._program.skills:
+                self._called[name] = None
             case "print", str(text):
                 self._print(str(plain(text)))
             case "end", str(reason), str(message), result if reason in list(TerminationReason):
@@ -133,7 +141,7 @@ class _Session:
             message = f"`result` takes more than {self._limits.output_characters:,} characters as JSON."
             raise ProgramStoppedError(TerminationReason.OUTPUT_LIMIT, message)
         shortened = str(plain(message[:_MAX_MESSAGE_CHARACTERS]))
-        return Ending(reason, shortened, self.stack, result, self.output.getvalue())
+        return self.ending(reason, shortened, self.stack, result)
 
     def _cause_of_death(self, crash_report: BinaryIO) -> Exception:
         crash_report.seek(0)

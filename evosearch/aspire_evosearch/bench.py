@@ -1,9 +1,9 @@
 """What every stage of the loop works with on one task."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from aspire import plugins
+from aspire.agents.agent import Agent
 from aspire.agents.jobs import Job, Version
 from aspire.agents.toolbox import Submission, Toolbox
 from aspire.config import Config
@@ -11,6 +11,14 @@ from aspire.contracts.trials import Program
 from aspire.evaluation.evaluator import Episode, Evaluator, trials_for
 from aspire.evaluation.tasks import benchmark_of
 from aspire.library.library import Library
+
+_FIRST_EXTRA_SEED = 1001
+
+
+def seeds_of(task: str, name: str, config: Config) -> list[int]:
+    """Returns a task's seeds `dev`, `unseen` or `heldout`, the first with any extra ones."""
+    extra = range(_FIRST_EXTRA_SEED, _FIRST_EXTRA_SEED + config.search.extra_seeds) if name == "dev" else ()
+    return [*benchmark_of(task).seeds[name], *extra]
 
 
 @dataclass(frozen=True)
@@ -21,29 +29,28 @@ class Bench:
     library: Library
     config: Config
     evaluator: Evaluator
+    agents: Mapping[str, Agent]
 
     def seeds(self, name: str) -> Sequence[int]:
-        return benchmark_of(self.task).seeds[name]
+        return seeds_of(self.task, name, self.config)
 
     def say(self, message: str) -> None:
-        self.evaluator.progress.say(f"  {message}")
+        self.evaluator.progress.say(f"  {self.task}: {message}")
 
-    def assign(self, job: Job) -> Toolbox:
-        """Has a fresh agent work a job, and returns the toolbox with what it handed in."""
+    def assign(self, agent: str, job: Job) -> Toolbox:
+        """Has an agent work a job, and returns the toolbox with what it handed in."""
+        job = replace(job, agent=agent)
         toolbox = Toolbox(job, self.evaluator, self.config.conditions)
-        plugins.load("agents", self.config.agent)().work(toolbox)
-        self.evaluator.ledger.add_job(job.name, job.role, job.task, job.programs, len(toolbox.versions))
+        self.agents[agent].work(toolbox)
+        ledger = self.evaluator.ledger
+        ledger.add_job(job.id, job.role, job.task, agent, toolbox.isolation, job.programs, toolbox.programs_run)
         return toolbox
 
     def run(self, program: Program, seeds: Sequence[int], label: str) -> list[Episode]:
         trials = trials_for(program, self.task, seeds, self.config.conditions)
         return self.evaluator.run(trials, f"{self.task} {label}")
 
-    def compare(self, candidates: Sequence[Submission], seeds: Sequence[int], label: str) -> list[Version]:
-        """Runs several programs on the same seeds, as one batch for the workers."""
-        programs = [self.library.link(candidate.source) for candidate in candidates]
-        trials = [
-            trial for program in programs for trial in trials_for(program, self.task, seeds, self.config.conditions)
-        ]
-        episodes = iter(self.evaluator.run(trials, f"{self.task} {label}"))
-        return [Version(*candidate, [next(episodes).outcome for _ in seeds]) for candidate in candidates]
+    def complete(self, candidate: Submission | Version, label: str) -> Version:
+        """Returns a program as it does on all the development seeds."""
+        episodes = self.run(self.library.link(candidate.source), self.seeds("dev"), label)
+        return Version(candidate.source, candidate.hypothesis, [episode.outcome for episode in episodes])

@@ -1,57 +1,68 @@
 """The files of a learning run, from which it resumes."""
 
 import fcntl
-import hashlib
-from collections.abc import Sequence
+import json
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal, Self
+
+from pydantic import JsonValue
 
 from aspire.config import Config
 from aspire.contracts.errors import AspireError, InputError
 from aspire.contracts.trials import Model
 from aspire.evaluation.programs import program_file
 from aspire.evaluation.tasks import task_folder
-from aspire.files import make_results_folder, read_stored, write_file
-from aspire.library.library import Library, write_skill
-from aspire.library.skill import Evidence, Skill, parse_skill
-from aspire_evosearch.results import Frozen, Learned
+from aspire.files import content_hash, make_results_folder, read_stored, read_text, write_file
+from aspire.library.library import Library, read_evidence, write_skill
+from aspire.library.snapshots import is_in_a_snapshot, read_snapshot, write_snapshot
+from aspire_evosearch.results import Curriculum, Frozen, Learned, Step
+
+_START = "campaign.json"
+_MAY_CHANGE = ("service", "prices", "budgets", "external")
+_OURS = ("skills", "programs", "tasks", "jobs", "open", "snapshots", "summary.json", "curriculum.json")
 
 
 class _Start(Model):
-    """What a run began with. In it, `skills` is a hash of the library's text, and not the path that led there."""
+    """What a run began with. In the settings, `skills` is a hash of the library's text, and not its path."""
 
     format_version: Literal[1] = 1
-    config: Config
+    settings: dict[str, JsonValue]
+    snapshot: str
 
 
-class _Promoted(Model):
-    """The text and the evidence of each skill that a task's verifier passed."""
-
-    format_version: Literal[1] = 1
-    skills: list[tuple[str, Evidence]]
+def _settings(config: Config, library: Library) -> dict[str, JsonValue]:
+    return config.model_dump(mode="json") | {"skills": library.active().digest()}
 
 
-def _start(config: Config, library: Library) -> _Start:
-    content = hashlib.sha256("\0".join(skill.text for skill in library).encode()).hexdigest()
-    return _Start(config=config.model_copy(update={"skills": content}))
+def _identity(config: Config, library: Library) -> dict[str, JsonValue]:
+    """The settings that make a run another one."""
+    unused = () if "anthropic" in config.agents else ("model",)
+    return {name: value for name, value in _settings(config, library).items() if name not in (*_MAY_CHANGE, *unused)}
 
 
 def default_folder(config: Config, library: Library) -> Path:
     """Returns the folder that the same settings and skills always lead to."""
-    return Path("results", f"learn-{_start(config, library).digest()[:8]}")
+    return Path("results", f"learn-{content_hash(json.dumps(_identity(config, library)))[:8]}")
+
+
+def stored_config(run: Path) -> Config:
+    """Returns the settings that a run began with, its first snapshot as the library."""
+    if not (run / _START).is_file():
+        raise InputError(f"{run} is no run's folder: it has no {_START}.")
+    start = read_stored(run / _START, _Start)
+    return Config.model_validate(start.settings | {"skills": f"{run}@{start.snapshot}"})
 
 
 class RunFolder:
     """Holds a run's folder against other commands, and refuses one that was begun with other settings."""
 
     def __init__(self, path: Path, config: Config, library: Library) -> None:
-        self._path = path
-        self._start = _start(config, library)
+        self._path, self._config, self._library = path, config, library
 
     def __enter__(self) -> Self:
-        taken = [name for name in ("skills", "programs", "tasks", "summary.json") if (self._path / name).exists()]
-        if taken and not (self._path / "campaign.json").exists():
+        taken = [name for name in _OURS if (self._path / name).exists()]
+        if taken and not (self._path / ".lock").exists() and not (self._path / _START).exists():
             raise InputError(f"{self._path} already holds `{taken[0]}` and is no run's folder. Choose another --out.")
         make_results_folder(self._path)
         with ExitStack() as stack:
@@ -60,52 +71,73 @@ class RunFolder:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise AspireError(f"Another `aspire learn` is working in {self._path}.") from None
-            self._claim()
+            self._check_settings()
             self._release = stack.pop_all().close
         return self
 
     def __exit__(self, *_: object) -> None:
         self._release()
 
-    def read_frozen(self, task: str) -> Frozen | None:
-        file = self._task_file(task, "frozen.json")
+    def begin(self) -> None:
+        """Binds the folder to its settings, once it is clear that they can be run."""
+        if not (self._path / _START).exists():
+            start = _Start(settings=_settings(self._config, self._library), snapshot=self.write_snapshot(self._library))
+            write_file(self._path / _START, start.model_dump_json(indent=1))
+
+    @property
+    def first_snapshot(self) -> str:
+        return read_stored(self._path / _START, _Start).snapshot
+
+    def read_snapshot(self, name: str) -> Library:
+        return Library(read_snapshot(self._path, name))
+
+    def write_snapshot(self, library: Library) -> str:
+        return write_snapshot(self._path, library)
+
+    def read_curriculum(self) -> Curriculum:
+        file = self._path / "curriculum.json"
+        return read_stored(file, Curriculum) if file.exists() else Curriculum()
+
+    def write_curriculum(self, curriculum: Curriculum) -> None:
+        write_file(self._path / "curriculum.json", curriculum.model_dump_json(indent=1))
+
+    def read_frozen(self, step: Step) -> Frozen | None:
+        file = self._step_file(step, "frozen.json")
         return read_stored(file, Frozen) if file.exists() else None
 
-    def write_frozen(self, task: str, frozen: Frozen) -> None:
-        write_file(program_file(self._path / "programs", task), frozen.program.source)
-        write_file(self._task_file(task, "frozen.json"), frozen.model_dump_json(indent=1))
+    def write_frozen(self, step: Step, frozen: Frozen) -> None:
+        write_file(self._step_file(step, "frozen.json"), frozen.model_dump_json(indent=1))
 
-    def read_promoted(self, task: str) -> list[Skill] | None:
-        """Returns None until a task's verification has ended."""
-        file = self._task_file(task, "promoted.json")
-        if not file.exists():
-            return None
-        stored = read_stored(file, _Promoted)
-        return [parse_skill(text, file, evidence) for text, evidence in stored.skills]
+    def write_program(self, task: str, source: str) -> None:
+        write_file(program_file(self._path / "programs", task), source)
 
-    def write_promoted(self, task: str, skills: Sequence[Skill]) -> None:
-        stored = _Promoted(skills=[(skill.text, skill.evidence) for skill in skills])
-        write_file(self._task_file(task, "promoted.json"), stored.model_dump_json(indent=1))
-
-    def write_library(self, library: Library) -> None:
-        """Brings the run's own copy of the library up to date."""
+    def write_library(self, library: Library) -> list[Path]:
+        """Brings the run's copy of the library up to date. Returns the files that it spared, as someone's edits."""
+        folder, edited = self._path / "skills", []
         for skill in library:
-            write_skill(self._path / "skills", skill)
+            file = folder / skill.name / "SKILL.md"
+            if not file.exists():
+                write_skill(folder, skill)
+            elif not is_in_a_snapshot(self._path, read_text(file)):
+                edited.append(file)
+            else:
+                # `aspire skills reverify` may have retired it here.
+                write_skill(folder, skill.noting(retired=read_evidence(file.parent).retired))
+        return edited
 
     def write_summary(self, learned: Learned) -> None:
         write_file(self._path / "summary.json", learned.model_dump_json(indent=1))
 
-    def picture(self, task: str) -> Path:
-        return self._task_file(task, "repair.png")
+    def picture(self, step: Step) -> Path:
+        return self._step_file(step, "repair.png")
 
-    def _task_file(self, task: str, name: str) -> Path:
-        return self._path / "tasks" / task_folder(task) / name
+    def _step_file(self, step: Step, name: str) -> Path:
+        return self._path / "tasks" / task_folder(step.task) / ("rerun" if step.rerun else "") / name
 
-    def _claim(self) -> None:
-        file = self._path / "campaign.json"
-        if not file.exists():
-            write_file(file, self._start.model_dump_json(indent=1))
-        begun = read_stored(file, _Start)
-        changed = [name for name, setting in self._start.config if setting != getattr(begun.config, name)]
-        if changed:
-            raise InputError(f"{self._path} holds a run that differs in: {', '.join(changed)}. Choose another --out.")
+    def _check_settings(self) -> None:
+        if (self._path / _START).exists():
+            begun, wanted = read_stored(self._path / _START, _Start).settings, _identity(self._config, self._library)
+            if changed := [name for name, setting in wanted.items() if setting != begun.get(name, setting)]:
+                raise InputError(
+                    f"{self._path} holds a run that differs in: {', '.join(changed)}. Choose another --out."
+                )

@@ -1,124 +1,168 @@
-"""Finds a task's program on its development seeds: the fix loop, then evolution if that falls short."""
+"""Finds a task's program on its development seeds: for each agent of the chain the fix loop, then evolution."""
 
+import random
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from itertools import islice
 
 from aspire.agents.jobs import Job, Version
-from aspire.agents.toolbox import Submission
-from aspire.contracts.trials import Model, Score
+from aspire.agents.toolbox import Submission, Toolbox
+from aspire.episodes.record import Outcome
+from aspire.evaluation.evaluator import trials_for
+from aspire.library.evidence import Grade
 from aspire_evosearch.bench import Bench
+from aspire_evosearch.lineage import Lineage
+from aspire_evosearch.racing import Heat, race
+from aspire_evosearch.tuning import tuned_candidates
 
 
-class Attempt(Model):
-    """One program that the search tried. `round` is 0 in the fix loop; a weak one has run on a few seeds only."""
-
-    round: int
-    hypothesis: str
-    score: Score
-    source: str
-
-
-@dataclass
 class Search:
-    """The state of the search. `ranked` holds the programs that have run on every seed, the incumbent first."""
+    """One task's search.
 
-    first: Version
-    ranked: list[Version]
-    attempts: list[Attempt] = field(default_factory=list)
+    Attributes:
+        notes: What its agents said when they finished.
+        consulted: The skills that they read.
+    """
 
-    @property
-    def best(self) -> Version:
-        return self.ranked[0]
+    def __init__(self, bench: Bench) -> None:
+        self._bench, self._budget, self._seeds = bench, bench.config.search, bench.seeds("dev")
+        self._rounds = 0
+        self.lineage = Lineage(len(self._seeds))
+        self.notes: list[str] = []
+        self.consulted: set[str] = set()
+        self.grades: dict[str, Grade] = {}
 
-    def note(self, round_number: int, versions: Sequence[Version]) -> None:
-        self.attempts += [
-            Attempt(round=round_number, hypothesis=version.hypothesis, score=version.score, source=version.source)
-            for version in versions
-        ]
+    def start_from(self, source: str, agent: str) -> None:
+        """Makes an earlier search's program the incumbent."""
+        version = self._bench.complete(Submission(source, "the earlier program"), "earlier program")
+        self.lineage.add(version, [], "earlier", 0, agent)
+        self.lineage.rank([version])
 
-    def admit(self, versions: Sequence[Version]) -> None:
-        """Ranks fully run programs. The sort is stable, so only a strictly better one replaces the incumbent."""
-        known = {version.source for version in self.ranked}
-        self.ranked += [version for version in versions if version.source not in known]
-        self.ranked.sort(key=lambda version: -version.score.successes)
+    def run(self) -> None:
+        """Gives the task to one agent after another, until one reaches the threshold."""
+        for agent in self._bench.config.agents:
+            if not self.fix(agent):
+                continue
+            if self._bench.agents[agent].paid:  # A free agent's rounds have room for tuning.
+                for _ in range(self._budget.tuning_rounds):
+                    self.evolve(None)
+            for _ in range(self._budget.rounds):
+                if not self.evolve(agent):
+                    break
+            if self._is_done():
+                return
 
-
-class NoProgramError(Exception):
-    """The agent wrote no program for a task, and this is why."""
-
-
-def fix_loop(bench: Bench) -> Search:
-    """Has an actor write a program and repair it."""
-    budget, seeds = bench.config.search, bench.seeds("dev")
-    job = Job(
-        f"{bench.task} fix loop",
-        "actor",
-        bench.task,
-        bench.library,
-        seeds,
-        budget.versions,
-        budget.versions_per_failure,
-    )
-    toolbox = bench.assign(job)
-    if not toolbox.submitted:
-        raise NoProgramError(toolbox.excuse or "The agent submitted no program.")
-    versions = {version.source: version for version in toolbox.versions}
-    ends = [toolbox.versions[0], versions[toolbox.submitted[0].source]]
-    first, submitted = bench.compare([Submission(end.source, end.hypothesis) for end in ends], seeds, "fix loop")
-    search = Search(first, [submitted])
-    search.admit([first])
-    search.admit([version for version in toolbox.versions if version.score.trials == len(seeds)])
-    search.note(0, [first, *toolbox.versions[1:]])
-
-    bench.say(f"first program: {first.score}{_failures(first)}")
-    for repair in toolbox.versions[1:]:
-        bench.say(f"repair: {repair.hypothesis}: {repair.score}")
-    return search
-
-
-def evolve(bench: Bench, search: Search) -> None:
-    """Runs rounds of K candidates, the incumbent among them, until the threshold or the last round."""
-    budget = bench.config.search
-    for round_number in range(1, budget.rounds + 1):
-        if search.best.score.rate >= budget.threshold:
-            return
-        label = f"evolution round {round_number}"
-        tried = [attempt.source for attempt in search.attempts]
+    def fix(self, agent: str) -> bool:
+        """Has an actor write a program and repair it. Returns whether it ran any."""
+        bench, budget, parents = self._bench, self._budget, self.lineage.ranked[:1]
         job = Job(
-            f"{bench.task} {label}",
-            "proposer",
+            f"{bench.task} fix loop",
+            "actor",
             bench.task,
             bench.library,
-            bench.seeds("dev"),
-            submissions=budget.candidates - 1,
-            versions=search.ranked[: budget.parents],
-            tried=tried,
+            self._seeds,
+            budget.versions,
+            budget.versions_per_failure,
+            versions=parents[:],
+            history=self.history(),
+            target=budget.threshold,
         )
-        candidates = [*{new.source: new for new in bench.assign(job).submitted if new.source not in tried}.values()]
-        if not candidates:
-            return
-        incumbent = search.best
-        _compete(bench, search, candidates, round_number)
-        winner = "the incumbent stays" if search.best is incumbent else search.best.hypothesis
-        bench.say(f"{label}, {len(candidates) + 1} candidates: {winner}: {search.best.score}")
+        toolbox = self._assign(agent, job)
+        if not toolbox.chosen:
+            bench.say(f"{agent} wrote no program. {toolbox.notes}")
+            return False
+        first, *repairs = toolbox.versions
+        versions = [bench.complete(first, "first program"), *repairs]
+        chosen = bench.complete(toolbox.chosen, "fix loop")
+        for version in (*versions, chosen):
+            self.lineage.add(version, parents, "fix", 0, agent)
+            parents.insert(0, version)
+        self.lineage.rank([chosen, *versions])
+        failures = f" ({', '.join(versions[0].failures)})" if versions[0].failures else ""
+        bench.say(f"{agent}'s first program: {versions[0].score}{failures}")
+        for repair in repairs:
+            bench.say(f"repair: {repair.hypothesis}: {self.lineage.attempt_of(repair).score}")
+        return True
 
+    def evolve(self, agent: str | None) -> bool:
+        """Runs one round of K programs: the incumbent, an agent's proposals, and for the rest moved constants.
 
-def _compete(bench: Bench, search: Search, candidates: Sequence[Submission], round_number: int) -> None:
-    """Screens candidates on seeds that the incumbent fails, and runs the most promising on all seeds."""
-    budget = bench.config.search
-    failed = [outcome.seed for outcome in search.best.failed]
-    shift = (round_number - 1) * budget.screening_seeds % len(failed)  # So that one hopeless seed cannot block all.
-    screening = (failed[shift:] + failed[:shift])[: budget.screening_seeds]
-    screened = bench.compare(candidates, screening, f"round {round_number}, screening")
-    hopeful = sorted((v for v in screened if v.score.successes), key=lambda version: -version.score.successes)
-    complete: list[Version] = []
-    for finalist in hopeful[: budget.parents]:
-        if search.best.failed:  # Nothing can beat a program that solves every seed.
-            entry = Submission(finalist.source, finalist.hypothesis)
-            complete += bench.compare([entry], bench.seeds("dev"), f"round {round_number}, finalist")
-            search.admit(complete)
-    search.note(round_number, [*{version.source: version for version in screened + complete}.values()])
+        Returns:
+            Whether there was a need for one, and anything new to try.
+        """
+        if self._is_done():
+            return False
+        bench, lineage, room = self._bench, self.lineage, self._budget.candidates - 1
+        label = f"{'evolution' if agent else 'tuning'} round {self._rounds + 1}"
+        parents, tried = lineage.ranked[: self._budget.parents], [attempt.source for attempt in lineage.attempts]
+        proposed = self._ask_for_proposals(agent, label, parents, tried) if agent else []
+        tried += [candidate.source for candidate in proposed]
+        # Seeded by the round, so that a resumed run draws the same programs again.
+        tuned = tuned_candidates(parents, bench.library, tried, random.Random(f"{bench.task} {label}"))
+        if not (candidates := [*proposed, *islice(tuned, room - len(proposed))]):
+            return False
+        self._rounds += 1
+        incumbent, versions = lineage.best, self._compete(candidates, label)
+        for index, version in enumerate(versions):
+            author = agent if index < len(proposed) else None
+            lineage.add(version, parents, "evolution" if agent else "tuning", self._rounds, author)
+        lineage.rank(versions)
+        winner = "the incumbent stays" if lineage.best is incumbent else lineage.best.hypothesis
+        bench.say(f"{label}, {len(candidates) + 1} candidates: {winner}: {lineage.best.score}")
+        return True
 
+    def history(self) -> list[str]:
+        """Returns what has been tried and noted, for the next job."""
+        tried = (f"{attempt.hypothesis or 'A program'}: {attempt.score}" for attempt in self.lineage.attempts)
+        return [*tried, *self.notes]
 
-def _failures(version: Version) -> str:
-    return f" ({', '.join(version.failures)})" if version.failures else ""
+    def _is_done(self) -> bool:
+        return self.lineage.best.score.rate >= self._budget.threshold
+
+    def _assign(self, agent: str, job: Job) -> Toolbox:
+        toolbox = self._bench.assign(agent, job)
+        if toolbox.notes and (note := f"{agent}: {toolbox.notes}") not in self.notes:
+            self.notes.append(note)
+        self.consulted |= toolbox.read
+        self.grades |= toolbox.report.grades
+        return toolbox
+
+    def _ask_for_proposals(
+        self, agent: str, label: str, parents: Sequence[Version], tried: Sequence[str]
+    ) -> list[Submission]:
+        job = Job(
+            f"{self._bench.task} {label}",
+            "proposer",
+            self._bench.task,
+            self._bench.library,
+            self._seeds,
+            submissions=self._budget.candidates - 1,
+            versions=parents,
+            tried=tuple(tried),
+            history=self.history(),
+            target=self._budget.threshold,
+        )
+        return self._assign(agent, job).submitted
+
+    def _compete(self, candidates: Sequence[Submission], label: str) -> list[Version]:
+        bench = self._bench
+        programs = [bench.library.link(candidate.source) for candidate in candidates]
+        outcomes: list[dict[int, Outcome]] = [{} for _ in candidates]
+
+        def run(heat: Heat) -> list[bool]:
+            trials = [
+                trials_for(programs[index], bench.task, [seed], bench.config.conditions)[0] for index, seed in heat
+            ]
+            episodes = bench.evaluator.run(trials, f"{bench.task} {label}")
+            for (index, seed), episode in zip(heat, episodes, strict=True):
+                outcomes[index][seed] = episode.outcome
+            return [episode.outcome.task_success for episode in episodes]
+
+        if self._budget.early_dropping:
+            incumbent = {outcome.seed: outcome.task_success for outcome in self.lineage.best.outcomes}
+            race(incumbent, len(candidates), self._budget.candidates * len(self._seeds) // 2, run)
+        else:
+            run([(index, seed) for index in range(len(candidates)) for seed in self._seeds])
+        return [
+            Version(*candidate, [outcome for _, outcome in sorted(by_seed.items())])
+            for candidate, by_seed in zip(candidates, outcomes, strict=True)
+        ]

@@ -44,11 +44,10 @@ def test_the_same_trial_gives_the_same_bits_alone_after_others_and_on_other_work
     )
     after_others = evaluator.run(trials[::-1])[::-1]
     with Evaluator(tmp_path / "ray", workers=2) as parallel:
-        pids = [
-            parallel.pool._ray.get(actor.__ray_call__.remote(lambda _: os.getpid())) for actor in parallel.pool.actors
-        ]
+        (asked,) = parallel.pool.submit(TASK, [lambda _: os.getpid()])
+        pids = [asked.result()]
         # One worker dies on the way, which must lose no episode and fail none.
-        parallel.progress = Counting(lambda: len(pids) == 2 and os.kill(pids.pop(), signal.SIGKILL))
+        parallel.progress = Counting(lambda: pids and os.kill(pids.pop(), signal.SIGKILL))
         on_ray = parallel.run(trials + trials_for(trials[0].program, TASK, [1008, 1009], config.conditions))
 
     def bits(episode):

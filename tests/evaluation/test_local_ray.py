@@ -25,10 +25,11 @@ import subprocess, time
 from aspire.config import load_config
 from aspire.contracts.trials import Program
 from aspire.evaluation.evaluator import trials_for
-from aspire.evaluation.pools import RayPool
-pool = RayPool(2)
+from aspire.evaluation.pools import Pool
+pool = Pool(2)
 trials = trials_for(Program(source="result = 1"), "libero_goal_swap:8", [1001], load_config().conditions)
-assert [record.outcome.result for _, record in pool.run(trials)] == [1]
+(running,) = pool.submit(trials[0].task, [lambda worker: worker.run(trials[0])])
+assert running.result().outcome.result == 1
 subprocess.run(["ss", "--listening", "--tcp", "--udp", "--numeric", "--no-header"], check=True)
 pool.close()
 """

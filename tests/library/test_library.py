@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aspire.contracts.errors import InputError
-from aspire.contracts.trials import Score
 from aspire.files import shipped
 from aspire.library.library import Library, open_library, write_skill
-from aspire.library.skill import Evidence, Tunable, Verification, parse_skill
+from aspire.library.evidence import Evidence, Use, Verification
+from aspire.library.skill import Tunable, parse_skill
 
 TEXT = """---
 name: wave-hand
@@ -49,17 +49,19 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, name, content
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("---\nname", "name", "front matter"),
-        ("wave-hand", "Wave_Hand", "name"),
-        ("metadata:", "colour: red\nmetadata:", "colour"),
-        ("manipulation", "dancing", "Valid choices: localize"),
+        ("---\nname", "name", "line 1: .*front matter"),
+        ("wave-hand", "Wave_Hand", "line 2: name"),
+        ("metadata:", "colour: red\nmetadata:", "line 4: colour"),
+        ("Use to", "Use: to", "line 3: not valid YAML"),
+        ("manipulation", "[a, b]", "line 5: metadata.topic"),
+        ("manipulation", "dancing", "line 5: .*Valid choices: localize"),
         ("return height", "return height +", "line 10"),
         ("    return", "    import os\n    return", "line 10"),
-        ("def wave_hand", "def wave", "must define `wave_hand`"),
-        ("height\n```", "height", "closed by"),
+        ("def wave_hand", "def wave", "line 8: .*must define `wave_hand`"),
+        ("height\n```", "height", "line 8: .*closed by"),
     ],
 )
-def test_a_malformed_skill_names_its_file_and_fault(old, new, message):
+def test_a_malformed_skill_names_its_file_its_line_and_its_fault(old, new, message):
     with pytest.raises(InputError, match=f"SKILL.md.*{message}"):
         skill(TEXT.replace(old, new))
 
@@ -69,7 +71,7 @@ def test_a_damaged_skill_parses_or_gives_an_input_error(start, length, insert):
     try:
         parsed = skill(TEXT[:start] + insert + TEXT[start + length :])
     except InputError as error:
-        assert "SKILL.md" in str(error)
+        assert re.match(r"SKILL.md, (from )?line \d+: ", str(error))
     else:
         assert set(parsed.tunables) <= set(re.findall(r"\w+", parsed.code or ""))
 
@@ -93,8 +95,8 @@ def test_skills_that_import_each_other_are_refused():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("def ", "from skills import gone\ndef ", "Unknown skill 'gone'"),
-        ("  topic", "  refines: gone\n  topic", "Unknown skill 'gone'"),
+        ("def ", "from skills import gone\ndef ", "line 9: Unknown skill 'gone'"),
+        ("  topic", "  refines: gone\n  topic", "line 5: Unknown skill 'gone'"),
         ("  topic", "  refines: wave-hand\n  topic", "refines itself"),
     ],
 )
@@ -120,8 +122,10 @@ def test_a_written_library_reads_back_the_same(tmp_path, library):
 
 
 def test_a_skill_is_transferred_once_another_task_has_used_it_with_success():
-    solved, failed = Score(successes=4, trials=5), Score(successes=0, trials=5)
-    check = Verification(task="a", agent="builtin", track="sim-masks", seeds=[51], score=solved, program="")
+    solved, failed = (Use(successes=n, trials=5, track="sim-masks", program="") for n in (4, 0))
+    check = Verification(
+        task="a", agent="builtin", isolation="enforced", track="sim-masks", seeds=[51], score=solved, program=""
+    )
     usages = [{"a": solved, "b": failed}, {"b": solved}]
     assert Evidence(usage={"b": solved}).status == "unverified"
     assert [Evidence(learned_from=["a"], verification=check, usage=usage).status for usage in usages] == [

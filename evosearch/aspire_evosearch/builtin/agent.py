@@ -2,6 +2,7 @@
 
 import random
 
+from aspire.agents.agent import Agent
 from aspire.agents.toolbox import Toolbox
 from aspire_evosearch.builtin.mutations import propose
 from aspire_evosearch.builtin.repairs import repair
@@ -9,8 +10,10 @@ from aspire_evosearch.builtin.rules import write_rules
 from aspire_evosearch.builtin.situation import NothingFitsError, assess
 
 
-class BuiltinAgent:
+class BuiltinAgent(Agent):
     """Composes programs from the library's skills and searches over their settings. It holds no table of tasks."""
+
+    paid = False
 
     def work(self, toolbox: Toolbox) -> None:
         try:

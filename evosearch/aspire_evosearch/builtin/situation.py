@@ -75,7 +75,7 @@ def assess(toolbox: Toolbox) -> Situation:
         read_table(skill)  # So that a mistake in one shows before any episode is spent.
     probe = write_probe(transfer, Situation(transfer, library).choose("locate"))
     for seed in toolbox.job.seeds[:_SEEDS_TO_LOOK_AT]:
-        seen = toolbox.look(probe, seed)
+        seen = toolbox.look(probe, seed).outcome
         match seen.result:
             case [list(item), list(target)]:
                 where = ["enclosed"] if transfer.item.relation == "in" else []

@@ -1,0 +1,57 @@
+"""What an agent is, and what a campaign gives it."""
+
+import threading
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from aspire.agents.prompting import Prompts
+from aspire.agents.toolbox import Toolbox
+from aspire.config import Config
+from aspire.evaluation.evaluator import Evaluator
+
+
+@dataclass(frozen=True)
+class Workplace:
+    """What the agents of one campaign share.
+
+    Attributes:
+        replayed: A run whose transcripts stand in for the agents, so that no model is called.
+        stopping: Set when the campaign ends early. An agent that is waiting must then raise `CancelledError`.
+    """
+
+    config: Config
+    evaluator: Evaluator
+    replayed: Path | None = None
+    stopping: threading.Event = field(default_factory=threading.Event)
+
+    @cached_property
+    def prompts(self) -> Prompts:
+        return Prompts(self.config.prompts)
+
+    def pause(self, seconds: float = 0) -> None:
+        """Waits, unless the campaign is stopping."""
+        if self.stopping.wait(seconds):
+            raise CancelledError
+
+
+class Agent:
+    """Works jobs, several at once. It must carry nothing from one job to another.
+
+    Attributes:
+        paid: Whether its proposals cost money, so that constants are better tuned first.
+    """
+
+    paid = True
+
+    def __init__(self, workplace: Workplace) -> None:
+        """Raises `InputError` if something that it needs is missing. No work has started yet."""
+        self.workplace = workplace
+
+    def work(self, toolbox: Toolbox) -> None:
+        """Does one job."""
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """The campaign has ended."""

@@ -1,0 +1,1 @@
+"""The agent that is any coding agent, attached over MCP or the command line."""

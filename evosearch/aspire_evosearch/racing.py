@@ -1,0 +1,63 @@
+"""Finds a round's best candidate in a fraction of its episodes, by dropping those that are unlikely to win."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+from scipy.stats import betabinom
+
+Results = dict[int, bool]  # By seed.
+Heat = Sequence[tuple[int, int]]  # Pairs of a candidate and a seed.
+
+# Beta priors on a candidate's success where the incumbent fails, and where it succeeds. Both lean to all or nothing.
+_PRIORS = {False: (0.3, 0.6), True: (0.8, 0.4)}
+_LEAST_GAIN = 0.02
+_HEATS_FOR_ALL_SEEDS = 8
+_ABREAST = 3
+
+
+def race(
+    incumbent: Mapping[int, bool], candidates: int, allowance: int, run: Callable[[Heat], Sequence[bool]]
+) -> list[Results]:
+    """Runs up to `allowance` episodes, and returns each candidate's results. Only one with all the seeds can win.
+
+    Each heat goes to the candidates that are expected to gain most over the best complete score. The heats do not
+    depend on the number of workers, so neither does the winner.
+    """
+    order = _seed_order(incumbent)
+    stride = max(len(order) // _HEATS_FOR_ALL_SEEDS, 2)
+    results: list[Results] = [{} for _ in range(candidates)]
+    while True:
+        best = max(sum(scores.values()) for scores in (incumbent, *results) if len(scores) == len(order))
+        gains = {index: _expected_gain(scores, incumbent, best) for index, scores in enumerate(results)}
+        hopeful = sorted((index for index in gains if gains[index] >= _LEAST_GAIN), key=lambda index: -gains[index])
+        left, reserved, heat = allowance - sum(map(len, results)), 0, list[tuple[int, int]]()
+        for index in hopeful[: _ABREAST if any(results) else None]:
+            ahead = order[len(results[index]) :]
+            # Episodes are wasted on a candidate that cannot be finished, and the leader must stay finishable.
+            if len(heat) + len(ahead) <= left and len(heat) + stride + reserved <= max(left, stride * (not heat)):
+                heat += [(index, seed) for seed in ahead[:stride]]
+                reserved = reserved or len(ahead[stride:])
+        if not heat:
+            return results
+        for (index, seed), solved in zip(heat, run(heat), strict=True):
+            results[index][seed] = solved
+
+
+def _seed_order(incumbent: Mapping[int, bool]) -> list[int]:
+    """Two seeds that the incumbent fails for each that it solves: a winner must gain on those, and not lose these."""
+    failed, solved = ([seed for seed in incumbent if incumbent[seed] is outcome] for outcome in (False, True))
+    places = {seed: index for index, seed in enumerate(failed)} | {
+        seed: 2 * index + 1.5 for index, seed in enumerate(solved)
+    }
+    return sorted(places, key=places.__getitem__)
+
+
+def _expected_gain(results: Results, incumbent: Mapping[int, bool], best: int) -> float:
+    chances = np.ones(1)
+    for outcome, (wins, losses) in _PRIORS.items():
+        seen = [solved for seed, solved in results.items() if incumbent[seed] is outcome]
+        ahead = sum(solved is outcome for solved in incumbent.values()) - len(seen)
+        posterior = wins + sum(seen), losses + len(seen) - sum(seen)
+        chances = np.convolve(chances, betabinom.pmf(np.arange(ahead + 1), ahead, *posterior))
+    totals = sum(results.values()) + np.arange(len(chances))
+    return float(chances @ np.maximum(totals - best, 0))
