@@ -1,5 +1,6 @@
 """Finds a round's best candidate in a fraction of its episodes, by dropping those that are unlikely to win."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
@@ -11,8 +12,8 @@ Heat = Sequence[tuple[int, int]]  # Pairs of a candidate and a seed.
 # Beta priors on a candidate's success where the incumbent fails, and where it succeeds. Both lean to all or nothing.
 _PRIORS = {False: (0.3, 0.6), True: (0.8, 0.4)}
 _LEAST_GAIN = 0.02
-_HEATS_FOR_ALL_SEEDS = 8
-_ABREAST = 3
+_RIVAL = 0.5  # A candidate runs beside the leader if it promises this share of the leader's gain.
+_HEATS_FOR_ALL_SEEDS = 4
 
 
 def race(
@@ -24,23 +25,23 @@ def race(
     depend on the number of workers, so neither does the winner.
     """
     order = _seed_order(incumbent)
-    stride = max(len(order) // _HEATS_FOR_ALL_SEEDS, 2)
     results: list[Results] = [{} for _ in range(candidates)]
-    while True:
-        best = max(sum(scores.values()) for scores in (incumbent, *results) if len(scores) == len(order))
-        gains = {index: _expected_gain(scores, incumbent, best) for index, scores in enumerate(results)}
-        hopeful = sorted((index for index in gains if gains[index] >= _LEAST_GAIN), key=lambda index: -gains[index])
-        left, reserved, heat = allowance - sum(map(len, results)), 0, list[tuple[int, int]]()
-        for index in hopeful[: _ABREAST if any(results) else None]:
-            ahead = order[len(results[index]) :]
-            # Episodes are wasted on a candidate that cannot be finished, and the leader must stay finishable.
-            if len(heat) + len(ahead) <= left and len(heat) + stride + reserved <= max(left, stride * (not heat)):
-                heat += [(index, seed) for seed in ahead[:stride]]
-                reserved = reserved or len(ahead[stride:])
-        if not heat:
-            return results
+    while heat := _next_heat(incumbent, results, order, allowance - sum(map(len, results))):
         for (index, seed), solved in zip(heat, run(heat), strict=True):
             results[index][seed] = solved
+    return results
+
+
+def _next_heat(incumbent: Mapping[int, bool], results: Sequence[Results], order: Sequence[int], left: int) -> Heat:
+    best = max(sum(scores.values()) for scores in (incumbent, *results) if len(scores) == len(order))
+    ahead = {index: order[len(scores) :] for index, scores in enumerate(results) if len(order) - len(scores) <= left}
+    gains = {index: _expected_gain(results[index], incumbent, best) for index in ahead}
+    bar = max(_LEAST_GAIN, _RIVAL * max(gains.values(), default=0))
+    if not (runners := sorted((index for index in gains if gains[index] >= bar), key=lambda index: -gains[index])):
+        return []
+    stride = math.ceil(len(order) / _HEATS_FOR_ALL_SEEDS / len(runners))
+    heat = [(index, seed) for index in runners for seed in ahead[index][:stride]]
+    return heat[: left - len(ahead[runners[0]][stride:])]  # Enough must be left to finish the leader.
 
 
 def _seed_order(incumbent: Mapping[int, bool]) -> list[int]:

@@ -182,7 +182,7 @@ def test_a_launched_agent_has_mcp_too(launch):
 
 
 def test_a_command_that_fails_to_start_stops_the_run_and_one_that_hangs_is_ended(launch):
-    with pytest.raises(InputError, match="no command 'no-such-agent'.*external.mounts"):
+    with pytest.raises(InputError, match=r"no command 'no-such-agent'.*external.mounts"):
         launch("", command=["no-such-agent"])
     with pytest.raises(EngineError, match="status 3: Please log in"):
         launch("echo Please log in; exit 3")

@@ -64,7 +64,7 @@ def test_only_what_the_job_ran_can_be_read_or_submitted(toolbox):
 def test_comments_layout_and_a_program_that_cannot_start_cost_nothing(toolbox):
     toolbox.run("result = [1,2]", [51])
     again = toolbox.run("# The same.\nresult = [\n  1, 2]\n", [52])
-    with pytest.raises(InputError, match="Line 2: .*import os"):
+    with pytest.raises(InputError, match=r"Line 2: .*import os"):
         toolbox.run("pass\nimport os")
     with pytest.raises(InputError, match="Unknown skill"):
         toolbox.run("from skills import fly")

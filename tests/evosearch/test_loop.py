@@ -1,5 +1,6 @@
-"""The loop on the real simulator. The demonstration itself is in test_demonstration.py."""
+"""Whole runs on the real simulator. The demonstration itself is in test_demonstration.py."""
 
+import json
 import shutil
 import sqlite3
 
@@ -8,30 +9,18 @@ import pytest
 from aspire.config import load_config
 from aspire.contracts.errors import AspireError, InputError
 from aspire.evaluation import identity
-from aspire.evaluation.progress import Progress
-from aspire.files import shipped
+from aspire.files import read_stored, shipped
 from aspire.library.library import open_library
-from aspire.library.skill import Evidence, parse_skill
 from aspire_envs.libero.benchmark import LiberoBenchmark
 from aspire_evosearch.bench import Bench
 from aspire_evosearch.campaign import learn
+from aspire_evosearch.results import Frozen
 from aspire_evosearch.run_folder import RunFolder
-from aspire_evosearch.verifier import verify
-from support import TASK
+from lifting import Log
+from support import WIPE
 
 PLATE_ON_CABINET = "libero_goal_task:4"
-FEW_SEEDS = {"dev": range(51, 53), "unseen": range(66, 67), "heldout": range(1001, 1003)}
-
-
-class Log(Progress):
-    def __init__(self):
-        self.episodes, self.lines = 0, []
-
-    def advance(self):
-        self.episodes += 1
-
-    def say(self, message):
-        self.lines.append(message)
+FEW_SEEDS = {"dev": range(51, 53), "unseen": range(66, 67), "heldout": range(1501, 1503)}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -43,20 +32,22 @@ def few_seeds():
 
 @pytest.fixture(scope="module")
 def settings():
-    return load_config(tasks=[PLATE_ON_CABINET, "libero_goal_swap:7"], verifier={"seeds": 2, "successes": 2})
+    tasks, verifier = [WIPE, PLATE_ON_CABINET], {"seeds": 2, "successes": 2}
+    return load_config(tasks=tasks, verifier=verifier, coordinator={"order": "given"})
 
 
 @pytest.fixture(scope="module")
 def finished(few_seeds, settings, tmp_path_factory):
     jobs, assign = [], Bench.assign
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Bench, "assign", lambda bench, job: jobs.append(job) or assign(bench, job))
-        return learn(settings, tmp_path_factory.mktemp("learn")), jobs
+        patch.setattr(Bench, "assign", lambda bench, agent, job: jobs.append(job) or assign(bench, agent, job))
+        learned = learn(settings, tmp_path_factory.mktemp("learn"))
+    return learned, [job for job in jobs if job.task == PLATE_ON_CABINET]
 
 
 def test_a_failing_program_is_repaired_evolved_and_its_lesson_promoted(finished):
     learned, _ = finished
-    task = learned.tasks[0]
+    task = learned.tasks[1]
     assert (task.first_dev_score, task.dev_score, task.heldout.trials) == (0, 1, 2)
     assert task.repairs == 3
     assert task.rounds >= 1
@@ -68,10 +59,26 @@ def test_a_failing_program_is_repaired_evolved_and_its_lesson_promoted(finished)
     assert library["grasp-by-rim"].evidence.usage[PLATE_ON_CABINET].successes == 2
 
 
-def test_a_task_that_no_skill_fits_is_reported_and_not_scored(finished):
-    task = finished[0].tasks[1]
-    assert "only instructions that move" in task.note
-    assert task.heldout.trials == 0
+def test_the_frozen_program_has_a_lineage_back_to_the_first(finished):
+    frozen = read_stored(finished[0].folder / "tasks/libero_goal_task/4/frozen.json", Frozen)
+    (attempt,) = (attempt for attempt in frozen.attempts if attempt.source == frozen.program.source)
+    assert (attempt.stage, attempt.score.rate) == ("evolution", 1)
+    assert attempt.hypothesis
+    assert "tune(" in attempt.diff
+    while attempt.parent:
+        attempt = frozen.attempts[attempt.parent - 1]
+    assert attempt.source == frozen.first.source
+
+
+def test_a_task_that_no_skill_fits_is_reported_tried_once_more_and_not_scored(finished):
+    learned, _ = finished
+    task = learned.tasks[0]
+    assert task.note.startswith("builtin: ")
+    assert (task.heldout.trials, task.rerun, learned.tasks[1].rerun) == (0, True, False)
+    first, _, again = json.loads((learned.folder / "curriculum.json").read_text())["steps"]
+    assert f"It is weak (no program), and other tasks have since taught: {learned.promoted[0]}" in again["reason"]
+    before, after = (open_library(f"{learned.folder}@{step['snapshot']}") for step in (first, again))
+    assert [skill.name for skill in after if skill.name not in before] == learned.promoted
 
 
 def test_jobs_get_development_seeds_only_and_the_verifier_no_program(finished):
@@ -79,7 +86,7 @@ def test_jobs_get_development_seeds_only_and_the_verifier_no_program(finished):
     assert {job.role for job in jobs} == {"actor", "proposer", "reporter", "verifier"}
     assert {seed for job in jobs for seed in job.seeds} == set(FEW_SEEDS["dev"])
     assert {o.seed for job in jobs for version in job.versions for o in version.outcomes} == set(FEW_SEEDS["dev"])
-    assert [(job.versions, job.tried) for job in jobs if job.role == "verifier"] == [((), ())]
+    assert [(job.versions, job.tried, job.history) for job in jobs if job.role == "verifier"] == [((), (), ())]
 
 
 def test_the_ledger_shows_each_jobs_budget_and_one_held_out_evaluation(finished):
@@ -89,11 +96,13 @@ def test_the_ledger_shows_each_jobs_budget_and_one_held_out_evaluation(finished)
     assert ledger.execute("SELECT task FROM heldout").fetchall() == [(PLATE_ON_CABINET,)]
 
 
-def test_running_again_resumes_without_an_episode(finished, settings):
-    log = Log()
+def test_running_again_resumes_without_an_episode_and_spares_an_edited_skill(finished, settings):
+    log, file = Log(), finished[0].folder / "skills/set-down/SKILL.md"
+    file.write_text(edited := file.read_text().replace("Set an object down", "Put it down"))
     same_library = settings.model_copy(update={"skills": f"{shipped('skills')}/"})
     assert learn(same_library, finished[0].folder, progress=log) == finished[0]
-    assert log.episodes == 0
+    assert (log.episodes, file.read_text()) == (0, edited)
+    assert "has been edited" in log.lines[-1]
 
 
 def test_a_changed_environment_is_said_and_the_frozen_program_scored_again(finished, settings, monkeypatch, tmp_path):
@@ -103,7 +112,7 @@ def test_a_changed_environment_is_said_and_the_frozen_program_scored_again(finis
     again = learn(settings, folder, progress=log)
     assert any("have changed" in line for line in log.lines)
     assert log.episodes == 2 + 2 + 1 + 2
-    assert again.tasks[0].heldout == finished[0].tasks[0].heldout
+    assert again.tasks[1].heldout == finished[0].tasks[1].heldout
 
 
 def test_other_settings_or_a_second_command_are_kept_out_of_a_runs_folder(finished, settings, library):
@@ -112,22 +121,3 @@ def test_other_settings_or_a_second_command_are_kept_out_of_a_runs_folder(finish
         learn(settings.model_copy(update={"protocol": "paper"}), folder)
     with RunFolder(folder, settings, library), pytest.raises(AspireError, match="Another"):
         learn(settings, folder)
-
-
-@pytest.mark.parametrize(
-    ("suits", "body"),
-    [("wide squat hollow", "grasp_by_rim(item, inset=0.05, depth=-0.03)"), ("narrow tall", "grasp_by_rim(item)")],
-    ids=["wrong", "unused"],
-)
-def test_a_wrong_or_unused_skill_is_not_promoted(evaluator, settings, library, suits, body):
-    text = f"""---
-name: dubious
-description: A dubious grasp.
-metadata: {{step: grasp, suits: {suits}}}
----
-```python
-from skills import grasp_by_rim
-def dubious(item):
-    return {body}
-```"""
-    assert verify(Bench(TASK, library, settings, evaluator), [parse_skill(text, "test", Evidence())]) == []

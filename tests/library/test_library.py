@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from aspire.contracts.errors import InputError
 from aspire.files import shipped
-from aspire.library.library import Library, open_library, write_skill
 from aspire.library.evidence import Evidence, Use, Verification
+from aspire.library.library import Library, open_library, write_skill
 from aspire.library.skill import Tunable, parse_skill
 
 TEXT = """---
