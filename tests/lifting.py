@@ -33,7 +33,7 @@ STEPS = {
         ("read_skill", {"name": "carry-over"}),
         ("run", {"program": SOLUTION, "hypothesis": "raise it too"}),
         ("grade_skill", {"name": "carry-over", "verdict": "not_applicable", "reason": "There is no destination."}),
-        ("finish", {"version": 2, "notes": "FINDER'S NOTE"}),
+        ("finish", {"notes": "FINDER'S NOTE"}),
     ],
     "# Report": [("propose_skill", {"text": LIFT_UP}), ("finish", {})],
     "# Verify": [("read_skill", {"name": "lift-up"}), ("run", {"program": WITH_SKILL}), ("finish", {})],

@@ -1,5 +1,6 @@
 """Where a model works a job: tool calls in, text and pictures out, and all of it on record."""
 
+import re
 import shutil
 import threading
 from collections.abc import Iterable
@@ -22,6 +23,7 @@ from aspire.library.search import search
 from aspire.reports.sheets import encoded
 
 _LISTED_SKILLS = 30
+_LINK = re.compile(r"\[([^][]+)\]\([^)]+\)")  # A job cannot follow one.
 
 
 class NotRecordedError(AspireError):
@@ -54,7 +56,8 @@ class Desk:
 
     def manual(self) -> str:
         """Returns how programs are written, and the API reference."""
-        return f"{read_text(shipped('docs') / 'program-api.md')}\n{api_reference()}"
+        guide = read_text(shipped("docs") / "program-api.md")
+        return f"{_LINK.sub(lambda link: link[1], guide)}\n{api_reference()}"
 
     def brief(self) -> str:
         """Returns the job as it stands."""

@@ -59,7 +59,7 @@ class Job:
         programs_per_failure: How many of those may address one kind of failure.
         submissions: How many programs or skills it may submit.
         versions: For an actor, the best of an earlier try, if there was one. For a proposer, the parents, best first.
-            For a reporter, the first program and the frozen one.
+            For a reporter, the first program and, if it is another, the frozen one.
         tried: The sources that earlier jobs on this task have already spent episodes on.
         history: What earlier jobs on this task tried and noted.
         consulted: For a reporter, the skills that earlier jobs read or called, and did not grade.

@@ -10,7 +10,7 @@ from PIL.Image import Image
 from pydantic import ConfigDict, Field
 
 from aspire.agents import digests, views
-from aspire.agents.jobs import RefusedError, Role
+from aspire.agents.jobs import Role
 from aspire.contracts.trials import Model
 from aspire.episodes.record import Failure, read_calls
 from aspire.evaluation.evaluator import Episode
@@ -104,7 +104,8 @@ class Look(Tool):
         episode = toolbox.look(self.program, toolbox.job.seeds[0] if self.seed is None else self.seed)
         if not self.program:
             return Finding(
-                f"Seed {episode.trial.seed} at its start, from each camera.", _drawn(desk, episode, views.start)
+                f"Seed {episode.trial.seed} at its start, from the fixed camera and then the wrist.",
+                _drawn(desk, episode, views.start),
             )
         calls = read_calls(episode.path)
         failed = [digests.describe_call(index, call) for index, call in enumerate(calls) if call.error_code]
@@ -200,7 +201,10 @@ class SearchSkills(Tool):
     query: Remark
 
     def use(self, desk: "Desk") -> Finding:
-        return Finding(digests.describe_skills(search(desk.toolbox.library, self.query, limit=8)) or "Nothing matches.")
+        return Finding(
+            digests.describe_skills(search(desk.toolbox.library, self.query, limit=8))
+            or "No skill has any of those words."
+        )
 
 
 class ReadSkill(Tool):
@@ -255,30 +259,35 @@ class ProposeSkill(Tool):
                 f"That is nearly the same as {skill.name}, and was merged into it. "
                 "To change that skill, propose an edit under its name."
             )
+        kind = "an edit" if skill.name in toolbox.job.library else "a new skill"
         return Finding(
-            f"{skill.name} is proposed as {'an edit' if skill.name in toolbox.job.library else 'a new skill'}."
+            f"{skill.name} is proposed as {kind}{', in place of your earlier text' * (skill.name in before)}."
         )
+
+
+class Submit(Tool):
+    """Choose the version to hand in. Without this, it is the one that has solved the most seeds."""
+
+    roles = ("actor", "verifier")
+    version: int
+
+    def use(self, desk: "Desk") -> Finding:
+        desk.toolbox.submit(desk.toolbox.version(self.version).source)
+        return Finding(f"Version {self.version} is handed in.")
 
 
 class Finish(Tool):
     """End the job."""
 
-    version: int | None = None
-    """For an actor or a verifier, the version to hand in. Default: the one that has solved the most seeds."""
     notes: Remark = ""
-    """What you learned, for whoever works on this task next; or why it cannot be done."""
+    """What you learned and how you chose your numbers, for whoever works on this task next; or why you gave up."""
 
     def use(self, desk: "Desk") -> Finding:
-        toolbox = desk.toolbox
-        if self.version is not None:
-            if toolbox.job.role not in ("actor", "verifier"):
-                raise RefusedError(f"A {toolbox.job.role} hands in no version. Leave that argument out.")
-            toolbox.submit(toolbox.version(self.version).source)
-        toolbox.notes, desk.finished = self.notes, True
+        desk.toolbox.notes, desk.finished = self.notes, True
         return Finding("The job is finished.")
 
 
 WORKING_TOOLS: tuple[type[Tool], ...] = (
     *(Look, Run, ReadEpisode, Picture, ReadProgram),
-    *(SearchSkills, ReadSkill, GradeSkill, ProposeProgram, ProposeSkill),
+    *(SearchSkills, ReadSkill, GradeSkill, Submit, ProposeProgram, ProposeSkill),
 )

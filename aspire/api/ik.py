@@ -68,14 +68,16 @@ def estimate_ticks(rig: Rig, goal: PoseLike | Joints, *, arm: str = "primary") -
 
 
 @tool
-def tool_orientation(rig: Rig, approach: Vector3, closing: Vector3, *, arm: str = "primary") -> Floats:
+def tool_orientation(
+    rig: Rig, approach: Vector3, closing: Vector3, *, arm: str = "primary", flipped: bool = False
+) -> Floats:
     """Returns the quaternion that points the tool along `approach`, with its fingers closing along `closing`.
 
     Both are base-frame directions, so it is right on every robot. Of the two orientations that close along that line,
-    it gives the one that is the shorter turn from the tool's present one.
+    it gives the one that is the shorter turn from the tool's present one, or if `flipped` the other.
     """
     if not 1e-6 < np.linalg.norm(np.cross(closing, approach)) < np.inf:
         raise ToolError("approach and closing must be two directions that are not parallel.")
     present = rig.tool_pose(arm).as_matrix()[:3, :3]
     both = (tool_rotation(approach, sign * closing, rig.adapter.chains[arm].closing) for sign in (1, -1))
-    return quaternion_of(max(both, key=lambda rotation: (rotation * present).sum()))
+    return quaternion_of((min if flipped else max)(both, key=lambda rotation: (rotation * present).sum()))

@@ -30,7 +30,7 @@ def list_skills(skills: Choice = "starter", as_json: options.Json = False) -> No
     """List a library, with how the programs that call each skill have scored on development seeds."""
     from aspire.library.library import open_library
 
-    _show_skills(list(open_library(skills)), as_json)
+    _show_skills(list(open_library(skills, skim=True)), as_json)
 
 
 @app.command("show")
@@ -39,7 +39,7 @@ def show_skill(name: str, skills: Choice = "starter", as_json: options.Json = Fa
     from aspire.cli.output import show, show_json
     from aspire.library.library import open_library
 
-    skill = open_library(skills)[name]
+    skill = open_library(skills, skim=True)[name]
     evidence, check = skill.evidence, skill.evidence.verification
     if as_json:
         return show_json(skill.summary() | {"text": skill.text, "evidence": evidence.model_dump(mode="json")})
@@ -70,7 +70,7 @@ def search_skills(
     instructions = [benchmark_of(name).instruction(name) for name in (resolve_tasks([task]) if task else ())]
     if not (query := " ".join([*(words or ()), *instructions])):
         raise InputError("Give some words, or a --task.")
-    _show_skills(search(open_library(skills).active(), query, limit), as_json)
+    _show_skills(search(open_library(skills, skim=True).active(), query, limit), as_json)
 
 
 @app.command("check")

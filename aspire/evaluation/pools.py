@@ -3,9 +3,9 @@
 import os
 import threading
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from types import ModuleType
@@ -16,6 +16,7 @@ from aspire.evaluation.local_ray import start_local_ray
 from aspire.evaluation.worker import Worker
 
 Result = TypeVar("Result")
+_Entry = tuple[Callable[[Worker], Any], Future[Any]]
 
 _WORKER_BYTES = 1.5e9
 _ATTEMPTS = 3
@@ -73,10 +74,13 @@ class Pool:
         open_host: Callable[[], Host] = Worker
         if workers > 1:
             os.environ.setdefault("LP_NUM_THREADS", "0")  # The workers fill the cores; Mesa's would be in the way.
-            self._ray = start_local_ray(workers)
+            # Ray's processes die with the thread that starts them, and the caller's may be a short-lived one.
+            self._ray_keeper = ThreadPoolExecutor(1)
+            self._ray = self._ray_keeper.submit(start_local_ray, workers).result()
             open_host = partial(RayHost, self._ray)
         self._changed = threading.Condition()
-        self._queues: dict[str, deque[tuple[Callable[[Worker], Any], Future[Any]]]] = {}
+        self._queues: dict[str, deque[_Entry]] = defaultdict(deque)
+        self._urgent: dict[str, deque[_Entry]] = defaultdict(deque)
         self._tasks = [""] * workers
         self._closed = False
         self._threads = [
@@ -88,13 +92,16 @@ class Pool:
     def submit(
         self, task: str, works: Sequence[Callable[[Worker], Result]], *, urgent: bool = False
     ) -> list[Future[Result]]:
-        """Queues calls that need a task's simulator. Urgent ones, which someone is waiting to look at, go first."""
+        """Queues calls that need a task's simulator.
+
+        Args:
+            urgent: For pictures. They go first, and all to one worker, so that no other has to load the textures.
+        """
         entries = [(work, Future[Result]()) for work in works]
         with self._changed:
             if self._closed:
                 raise CancelledError
-            queue = self._queues.setdefault(task, deque())
-            (queue.extendleft if urgent else queue.extend)(entries)
+            (self._urgent if urgent else self._queues)[task].extend(entries)
             self._changed.notify_all()
         return [future for _, future in entries]
 
@@ -102,15 +109,17 @@ class Pool:
         """Cancels what is waiting, and lets what is running end."""
         with self._changed:
             self._closed = True
-            for _, future in (entry for queue in self._queues.values() for entry in queue):
-                future.cancel()
-                future.set_running_or_notify_cancel()
-            self._queues.clear()
+            for queue in (*self._queues.values(), *self._urgent.values()):
+                while queue:
+                    _, future = queue.popleft()
+                    future.cancel()
+                    future.set_running_or_notify_cancel()
             self._changed.notify_all()
         for thread in self._threads:
             thread.join()
         if self._ray:
             self._ray.shutdown()
+            self._ray_keeper.shutdown()
 
     def _serve(self, slot: int, host: Host) -> None:
         with closing(host):
@@ -122,16 +131,19 @@ class Pool:
                     except Exception as error:  # noqa: BLE001  (It is raised again where the result is awaited.)
                         future.set_exception(error)
 
-    def _take(self, slot: int) -> tuple[Callable[[Worker], Any], Future[Any]] | None:
+    def _take(self, slot: int) -> _Entry | None:
         patient_until = time.monotonic() + (_PATIENCE_S if self._tasks[slot] else 0)
         with self._changed:
             while not self._closed:
-                if own := self._queues.get(self._tasks[slot]):
-                    return own.popleft()
+                task = self._tasks[slot]
+                if self._urgent[task] and slot == self._tasks.index(task):
+                    return self._urgent[task].popleft()
+                if self._queues[task]:
+                    return self._queues[task].popleft()
                 if (wait_s := patient_until - time.monotonic()) > 0:
                     self._changed.wait(wait_s)
-                elif task := self._neediest(slot):
-                    self._tasks[slot] = task
+                elif needy := self._neediest(slot):
+                    self._tasks[slot] = needy
                     self._changed.notify_all()
                 else:
                     self._changed.wait()
@@ -140,10 +152,12 @@ class Pool:
     def _neediest(self, slot: int) -> str | None:
         if self._tasks[slot] and "" in self._tasks:
             return None  # A worker that holds no task loses nothing by taking one.
+        if unserved := [task for task, queue in self._urgent.items() if queue and task not in self._tasks]:
+            return unserved[0]
         backlog = _BACKLOG_WORTH_A_CHANGE if self._tasks[slot] else 1
         shares = {
             task: len(queue) / (1 + holders)
             for task, queue in self._queues.items()
-            if queue and len(queue) >= backlog * (holders := self._tasks.count(task))
+            if len(queue) > backlog * (holders := self._tasks.count(task))
         }
         return max(shares, key=shares.__getitem__, default=None)

@@ -11,7 +11,7 @@ from aspire.contracts.errors import InputError, UnknownNameError
 from aspire.contracts.trials import Program
 from aspire.files import content_hash, read_stored, read_text, shipped, write_file
 from aspire.library.evidence import Evidence
-from aspire.library.skill import Skill, line_at, line_of_key, parse_skill
+from aspire.library.skill import Skill, line_at, line_of_key, parse_skill, skim_skill
 from aspire.library.snapshots import read_snapshot
 from aspire.sandbox.check import parse
 from aspire.sandbox.ending import ProgramStoppedError
@@ -52,7 +52,8 @@ class Library:
 
     def active(self) -> "Library":
         """Returns the skills that are offered to agents. Retired ones still link into the programs that import them."""
-        return self.without(skill.name for skill in self if skill.evidence.retired)
+        retired = [skill.name for skill in self if skill.evidence.retired]
+        return self.without(retired) if retired else self
 
     def check_references(self, skill: Skill, origin: object) -> None:
         """Raises `InputError` unless all that a skill imports or refines is here, and none of it leads back to it."""
@@ -128,23 +129,28 @@ def skill_files(choice: str) -> list[Path]:
     return files
 
 
-def open_library(choice: str) -> Library:
-    """Returns the library `none`, the library `starter`, the one in a folder, or a run's snapshot `RUN@HASH`."""
+def open_library(choice: str, *, skim: bool = False) -> Library:
+    """Returns the library `none`, the library `starter`, the one in a folder, or a run's snapshot `RUN@HASH`.
+
+    Args:
+        skim: Leaves the code unchecked, for a library that is only to be read.
+    """
     if choice == "none":
         return Library()
     if "@" in choice and not library_folder(choice).exists():
         run, _, name = choice.rpartition("@")
         return Library(read_snapshot(library_folder(run), name))
     files = skill_files(choice)
-    library = Library(map(read_skill, files))
+    library = Library(read_skill(file, skim=skim) for file in files)
     for skill, file in zip(library, files, strict=True):
-        library.check_references(skill, file)
+        if not skim:
+            library.check_references(skill, file)
     return library
 
 
-def read_skill(file: Path) -> Skill:
+def read_skill(file: Path, *, skim: bool = False) -> Skill:
     """Reads a SKILL.md, with the evidence beside it if there is any."""
-    skill = parse_skill(read_text(file), file, read_evidence(file.parent))
+    skill = (skim_skill if skim else parse_skill)(read_text(file), file, read_evidence(file.parent))
     if skill.name != file.parent.name:
         line = line_of_key(skill.text, "name")
         raise InputError(f"{file}, line {line}: the skill is named {skill.name!r}, so its folder must be too.")

@@ -76,21 +76,21 @@ class Skill:
         """Returns the skill with some of its evidence replaced."""
         return replace(self, evidence=self.evidence.model_copy(update=evidence))
 
-    @cached_property
+    @property  # Kept for a thousand skills, the trees would stall every garbage collection.
     def definition(self) -> ast.FunctionDef | None:
         functions = (node for node in ast.parse(self.code or "").body if isinstance(node, ast.FunctionDef))
         return next((node for node in functions if node.name == self.function), None)
 
     @cached_property
     def parameters(self) -> list[str]:
-        signature = self.definition.args if self.definition else None
+        signature = definition.args if (definition := self.definition) else None
         return [parameter.arg for parameter in (*signature.args, *signature.kwonlyargs)] if signature else []
 
     @cached_property
     def tunables(self) -> dict[str, Tunable]:
-        if self.definition is None:
+        if (definition := self.definition) is None:
             return {}
-        signature = self.definition.args
+        signature = definition.args
         defaults = [
             *zip(signature.args[len(signature.args) - len(signature.defaults) :], signature.defaults, strict=True),
             *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
@@ -111,6 +111,14 @@ def read_tune(node: ast.expr | None) -> Tunable | None:
 
 def parse_skill(text: str, origin: object, evidence: Evidence) -> Skill:
     """Parses and checks a SKILL.md. `origin` names it in errors, each of which gives a line."""
+    skill = skim_skill(text, origin, evidence)
+    if skill.code is not None:
+        _check_code(skill, origin)
+    return skill
+
+
+def skim_skill(text: str, origin: object, evidence: Evidence) -> Skill:
+    """Parses a SKILL.md but not its code, which takes most of the time. That is enough to list or to search it."""
     document = _DOCUMENT.fullmatch(text)
     if not document:
         raise InputError(f"{origin}, line 1: a skill begins with front matter between two `---` lines.")
@@ -128,10 +136,7 @@ def parse_skill(text: str, origin: object, evidence: Evidence) -> Skill:
     if len(blocks) > 1 or not all(block[2] for block in blocks):
         line = line_at(text, blocks[:2][-1].start())
         raise InputError(f"{origin}, line {line}: a skill holds at most one Python block, closed by a ``` line.")
-    skill = Skill(text, front.name, front.description, front.metadata, blocks[0][1] if blocks else None, evidence)
-    if blocks:
-        _check_code(skill, origin)
-    return skill
+    return Skill(text, front.name, front.description, front.metadata, blocks[0][1] if blocks else None, evidence)
 
 
 def line_at(text: str, position: int) -> int:

@@ -8,7 +8,7 @@ from aspire.contracts.errors import UnknownNameError
 from aspire.contracts.trials import Model
 from aspire.files import content_hash, read_stored, write_file
 from aspire.library.evidence import Evidence
-from aspire.library.skill import Skill, parse_skill
+from aspire.library.skill import Skill, skim_skill
 
 _NAME_LENGTH = 12
 
@@ -30,16 +30,14 @@ def write_snapshot(run: Path, skills: Iterable[Skill]) -> str:
 
 
 def read_snapshot(run: Path, name: str) -> list[Skill]:
-    """Returns the skills of one of a run's snapshots."""
+    """Returns the skills of one of a run's snapshots, whose code was checked when they entered it."""
     files = {file.stem: file for file in sorted(run.glob("snapshots/*.json"))}
     if name.lower() not in files:
         raise UnknownNameError.among(f"snapshot of {run}", name, files)
     skills = []
     for text, evidence in read_stored(files[name.lower()], _Snapshot).skills.values():
         file = _part(run, text, "md")
-        skills.append(
-            parse_skill(file.read_bytes().decode(), file, read_stored(_part(run, evidence, "json"), Evidence))
-        )
+        skills.append(skim_skill(file.read_bytes().decode(), file, read_stored(_part(run, evidence, "json"), Evidence)))
     return skills
 
 

@@ -41,10 +41,11 @@ def check(source: str, file: str = PROGRAM_FILE) -> None:
 
 def _problems(tree: ast.Module) -> Iterator[tuple[int, TerminationReason, str]]:
     rejected = TerminationReason.REJECTED
-    own_names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    own_names |= {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
-    own_names |= {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
-    for node in ast.walk(tree):
+    nodes = list(ast.walk(tree))
+    own_names = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    own_names |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    own_names |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+    for node in nodes:
         line = getattr(node, "lineno", 1)
         match node:
             case ast.Name(id=name) if name in _OUTSIDE_ACCESS and name not in own_names:

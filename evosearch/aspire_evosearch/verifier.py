@@ -36,7 +36,7 @@ def draw_lessons(bench: Bench, frozen: Frozen, first: Version, final: Version) -
         bench.seeds("dev"),
         rules.programs,
         submissions=rules.proposals,
-        versions=[first, final],
+        versions=[final] if first.source == final.source else [first, final],
         history=frozen.history,
         consulted=sorted({*frozen.consulted, *bench.library.imported_by(final.source)} - set(frozen.grades)),
     )

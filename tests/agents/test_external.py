@@ -122,7 +122,8 @@ def test_an_mcp_client_works_a_job_and_may_not_verify_its_own_task(waiting):
             assert (misspelt.is_error, "seeds" in misspelt.content[0].text) == (True, True)
             text, sheet = (await agent.call_tool("run", {"program": SOLUTION})).content
             assert ("2/2 solved" in text.text, sheet.mime_type) == (True, "image/png")
-            assert not (await agent.call_tool("finish", {"version": 1})).is_error
+            await agent.call_tool("submit", {"version": 1})
+            await agent.call_tool("finish", {})
             assert "needs a fresh agent" in (await agent.call_tool("claim_job", {})).content[0].text
 
     anyio.run(work)

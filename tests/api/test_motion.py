@@ -39,6 +39,8 @@ result = [np.linalg.norm(reached.position - target.position), np.abs(solve_ik(re
 
 
 def test_pointing_down_and_closing_along_y_is_the_documented_quaternion(result_of):
+    flipped = result_of("result = tool_orientation([0, 0, -1], [0, 1, 0], flipped=True)")
+    assert np.abs(flipped) == pytest.approx([0, 0, 1, 0])
     both = result_of("result = [tool_orientation([0, 0, -1], [0, side, 0]) for side in (1, -1)]")
     np.testing.assert_allclose(np.abs(both), [[0, 1, 0, 0]] * 2, atol=1e-12)
 

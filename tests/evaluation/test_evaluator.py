@@ -2,6 +2,7 @@ import os
 import shutil
 import signal
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -44,6 +45,8 @@ def test_the_same_trial_gives_the_same_bits_alone_after_others_and_on_other_work
     )
     after_others = evaluator.run(trials[::-1])[::-1]
     with Evaluator(tmp_path / "ray", workers=2) as parallel:
+        with ThreadPoolExecutor() as brief:  # Ray must outlive the thread that first needs it.
+            brief.submit(lambda: parallel.pool)
         (asked,) = parallel.pool.submit(TASK, [lambda _: os.getpid()])
         pids = [asked.result()]
         # One worker dies on the way, which must lose no episode and fail none.

@@ -56,7 +56,7 @@ class ExternalAgent(Agent):
 
     def _open(self, desk: Desk) -> None:
         tools = [tool.definition() for tool in desk.tools.values()]
-        listed = [{"usage": client.usage(tool), "description": tool["description"]} for tool in tools]
+        listed = [tool | {"usage": client.usage(tool)} for tool in tools]
         brief = self.workplace.prompts.render("external", brief=desk.brief(), tools=listed)
         desk.transcript.add(Prompt(text=brief, fresh=True, attached=not self._confinement))
         # Away from the run's folder, so that no other job's program lies next door.

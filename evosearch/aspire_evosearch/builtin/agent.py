@@ -31,5 +31,5 @@ class BuiltinAgent(Agent):
                 for candidate in propose(situation, job.versions, job.tried, job.submissions, random.Random(job.name)):
                     toolbox.submit(*candidate)
             case "reporter":
-                for rule in write_rules(situation, *job.versions):
+                for rule in write_rules(situation, job.versions[0], job.versions[-1]):
                     toolbox.propose_skill(rule)
