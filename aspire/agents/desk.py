@@ -17,7 +17,7 @@ from aspire.agents.tools import Finding, Tool
 from aspire.agents.transcript import Called, Ended, Transcript
 from aspire.api.reference import api_reference
 from aspire.contracts.errors import AspireError, InputError, UnknownNameError, explain
-from aspire.evaluation.tasks import spell_seeds, tick_limit
+from aspire.evaluation.tasks import benchmark_name, spell_seeds, tick_limit
 from aspire.files import read_text, shipped
 from aspire.library.search import search
 from aspire.reports.sheets import encoded
@@ -68,6 +68,7 @@ class Desk:
             job.role,
             job=job,
             instruction=toolbox.instruction,
+            benchmark=benchmark_name(job.task),
             seeds=spell_seeds(job.seeds),
             ticks=tick_limit(job.task, self.workplace.config.protocol),
             looks=LOOKS,

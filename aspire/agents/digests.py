@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable
 
 from aspire.agents.jobs import Version
-from aspire.episodes.record import Call, read_calls, read_output
+from aspire.episodes.record import Call, Outcome, read_calls, read_output
 from aspire.evaluation.evaluator import Episode
 from aspire.evaluation.tasks import spell_seeds
 from aspire.library.library import Library
@@ -13,7 +13,7 @@ from aspire.library.search import search
 from aspire.library.skill import Skill
 
 _PRINTED, _RESULT, _ARGUMENTS = 6000, 3000, 160
-_CALLS = 150
+_CALLS, _SEEDS = 150, 25
 
 
 def clipped(text: str, limit: int) -> str:
@@ -56,6 +56,12 @@ def describe_output(episode: Episode) -> list[str]:
     if outcome.result is not None:
         lines.append(f"result on seed {outcome.seed}: {compact(outcome.result, _RESULT)}")
     return lines
+
+
+def describe_results(outcomes: Iterable[Outcome]) -> list[str]:
+    """Gives the `result` of each of some episodes, where it is short."""
+    results = ((outcome.seed, compact(outcome.result, _RESULT)) for outcome in outcomes if outcome.result is not None)
+    return [f"result on seed {seed}: {text}" for seed, text in results if len(text) <= _ARGUMENTS][:_SEEDS]
 
 
 def describe_episode(episode: Episode) -> str:

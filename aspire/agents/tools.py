@@ -115,7 +115,8 @@ class Look(Tool):
 
 class Run(Tool):
     """Run a program on development seeds. You get its score, its failures by kind, and one episode's output and
-    contact sheet: of the commonest failure, if there is one. A new program costs one version, on however many seeds.
+    contact sheet: of the commonest failure, if there is one. A short top-level `result` is given for every seed.
+    A new program costs one version, on however many seeds.
     Running a known one again or on more seeds is free, and so is one that is refused.
     """
 
@@ -140,6 +141,7 @@ class Run(Tool):
             *([f"This is version {known} again. Line numbers are those of its text."] if known else []),
             digests.describe_version(number, version, toolbox.library),
             *digests.describe_output(shown),
+            *digests.describe_results(o for o in version.outcomes if o.seed in seeds and o.seed != shown.trial.seed),
             f"{job.programs - toolbox.programs_run} new version(s) left. The picture is of seed {shown.trial.seed}.",
         ]
         return Finding("\n".join(lines), _drawn(desk, shown, views.contact_sheet))

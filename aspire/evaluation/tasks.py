@@ -15,17 +15,22 @@ _LARGEST_SEED = 2**32 - 1
 
 
 @cache
-def _benchmarks() -> list[Benchmark]:
-    return [point.load()() for point in plugins.installed("benchmarks").values()]
+def _benchmarks() -> dict[str, Benchmark]:
+    return {name: point.load()() for name, point in plugins.installed("benchmarks").items()}
 
 
 def _suites() -> dict[str, Benchmark]:
-    return {suite: benchmark for benchmark in _benchmarks() for suite in benchmark.suites}
+    return {suite: benchmark for benchmark in _benchmarks().values() for suite in benchmark.suites}
 
 
 def benchmark_of(task: str) -> Benchmark:
     """Returns the benchmark that a valid task belongs to."""
     return _suites()[task.partition(":")[0]]
+
+
+def benchmark_name(task: str) -> str:
+    """Returns the name under which a valid task's benchmark is installed."""
+    return next(name for name, benchmark in _benchmarks().items() if benchmark is benchmark_of(task))
 
 
 def task_folder(task: str) -> Path:
@@ -46,7 +51,7 @@ def resolve_tasks(names: Iterable[str]) -> list[str]:
 
 def _expand(name: str) -> list[str]:
     suites = _suites()
-    groups = {group: members for benchmark in _benchmarks() for group, members in benchmark.groups.items()}
+    groups = {group: members for benchmark in _benchmarks().values() for group, members in benchmark.groups.items()}
     if name in groups:
         return [task for suite in groups[name] for task in _expand(suite)]
     suite, colon, _ = name.partition(":")
