@@ -1,5 +1,6 @@
 """The settings of a run: the shipped defaults, then a user's file, then the command line."""
 
+from functools import cache, reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, cast
 
@@ -120,10 +121,16 @@ class Config(Conditions):
     tasks: list[str] = Field(min_length=1)
     agent: str
     skills: str
+    without_skills: list[str]
     search: SearchConfig
     reporter: ReporterConfig
     verifier: VerifierConfig
     coordinator: CoordinatorConfig
+    traces: bool
+    linking: bool
+    frozen_library: bool
+    agent_per_seed: Annotated[str, Field(coerce_numbers_to_str=True)] | None
+    repeat: NonNegativeInt
     prompts: Path | None
     model: ModelConfig
     service: ServiceConfig
@@ -135,6 +142,17 @@ class Config(Conditions):
     @classmethod
     def _spell_chain(cls, chain: str) -> str:
         return ",".join(dict.fromkeys(chain.lower().replace(",", " ").split()))
+
+    @field_validator("tasks", "without_skills", mode="before")
+    @classmethod
+    def _as_list(cls, names: object) -> object:
+        return [names] if isinstance(names, str) else names
+
+    @model_validator(mode="after")
+    def _check_linking(self) -> Self:
+        if not self.linking and "builtin" in self.agents:
+            raise ValueError("the agent builtin only calls skills, so it needs `linking: true`")
+        return self
 
     @property
     def agents(self) -> list[str]:
@@ -148,11 +166,12 @@ class Config(Conditions):
 
 def load_config(file: Path | None = None, **options: object) -> Config:
     """Returns the defaults, overridden by a file and then by the options, which nest as the file does."""
-    defaults = shipped("configs") / "defaults.yaml"
-    settings = parse_mapping(read_text(defaults), defaults)
-    if file:
-        settings = _overlay(settings, parse_mapping(read_text(file), file))
-    settings = _overlay(settings, _given(options))
+    return layered_config(parse_mapping(read_text(file), file) if file else {}, given(options))
+
+
+def layered_config(*layers: dict[str, Any]) -> Config:
+    """Returns the defaults, overridden by each layer in turn."""
+    settings = reduce(_overlay, layers, _defaults())
     try:
         config = Config(**settings)
     except ValidationError as error:
@@ -168,9 +187,15 @@ def load_config(file: Path | None = None, **options: object) -> Config:
     return config
 
 
-def _given(options: dict[str, Any]) -> dict[str, Any]:
+@cache
+def _defaults() -> dict[str, Any]:
+    file = shipped("configs") / "defaults.yaml"
+    return parse_mapping(read_text(file), file)
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
     """Leaves out the options that are None."""
-    return {k: _given(v) if isinstance(v, dict) else v for k, v in options.items() if v is not None}
+    return {k: given(v) if isinstance(v, dict) else v for k, v in options.items() if v is not None}
 
 
 def _overlay(settings: dict[str, Any], changes: dict[str, Any], path: tuple[str, ...] = ()) -> dict[str, Any]:

@@ -1,19 +1,24 @@
 """Reading users' files, writing ours safely, and finding the data that ships with the package."""
 
+import fcntl
 import hashlib
+import os
+import re
+import secrets
 import shutil
 import tempfile
-import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from aspire.contracts.errors import InputError, explain
+from aspire.contracts.errors import AspireError, InputError, explain
 
 MAX_FILE_BYTES = 1_000_000
+LOCK = ".lock"
 
 Stored = TypeVar("Stored", bound=BaseModel)
 
@@ -74,22 +79,48 @@ def make_results_folder(folder: Path) -> None:
         raise InputError(f"Cannot use {folder} for results: {error.strerror}.") from None
 
 
+@contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    """Makes a results folder, and keeps other commands out of it. The hold ends with the process, however that ends."""
+    make_results_folder(folder)
+    with (folder / LOCK).open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise AspireError(
+                f"Another aspire command is working in {folder}. Wait for it, or choose another --out."
+            ) from None
+        yield
+
+
 def write_file(path: Path, content: str | bytes) -> None:
     """Writes a file so that a reader sees the old content or the new, and never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{threading.get_native_id()}")
-    draft.write_bytes(content.encode() if isinstance(content, str) else content)
-    draft.replace(path)
+    draft = _draft_of(path)
+    try:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Publishes a folder whole, in place of any that is there."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as scratch:
-        draft = Path(scratch, "draft")
-        draft.mkdir()
+    """Publishes a folder whole, in place of any that is there. This bounds a cluster's speed, hence no `Path`."""
+    draft = _draft_of(folder)
+    try:
+        draft.mkdir(parents=True)
+        for inner in sorted({name[: slash.start()] for name in files for slash in re.finditer("/", name)}):
+            os.mkdir(f"{draft}/{inner}")  # noqa: PTH102
         for name, content in files.items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_bytes(content)
-        shutil.rmtree(folder, ignore_errors=True)
+            with open(f"{draft}/{name}", "wb") as file:  # noqa: PTH123
+                file.write(content)
+        if folder.exists():
+            shutil.rmtree(folder)
         draft.rename(folder)
+    except BaseException:
+        shutil.rmtree(draft, ignore_errors=True)
+        raise
+
+
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{secrets.token_hex(4)}")

@@ -7,7 +7,7 @@ from pathlib import Path
 from aspire.cli.output import working
 from aspire.config import load_config
 from aspire.evaluation.evaluator import Evaluator, score, trials_for
-from aspire.evaluation.pools import default_workers
+from aspire.evaluation.hosts import default_workers
 from aspire.evaluation.tasks import benchmark_of, resolve_tasks, task_folder
 from aspire.files import read_stored
 from aspire_evosearch.builtin.instruction import read_transfer

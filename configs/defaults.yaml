@@ -7,6 +7,7 @@ tasks:
   - libero_goal_task:8      # a bottle, by its neck
 agent: builtin        # builtin, anthropic, external, or a chain such as builtin,anthropic
 skills: starter       # none, starter, a folder, or a run's snapshot RUN@HASH
+without_skills: []    # leaves these out of it, and all that build on them
 
 protocol: v1          # v1 allows 1000 ticks; paper allows 4000 on LIBERO
 start: seeded         # seeded, or saved: LIBERO's stored states, for seeds 1-50
@@ -54,6 +55,13 @@ coordinator:
   order: gaps         # gaps: first what the library lacks and most tasks need. Or: given
   tasks_at_once: 1
   reruns: true        # weak tasks get one more try, if other tasks have since changed the library
+
+# For ablations.
+traces: true          # false: agents learn only which seeds were solved
+linking: true         # false: skills are guidance only, and programs cannot import them
+frozen_library: false # true: nothing is reported, verified or promoted
+agent_per_seed: null  # seeds such as 2001-2025: a fresh agent works on each alone, and its last program is scored there
+repeat: 0             # another number draws other tuned candidates, and makes another run
 
 prompts: null         # a folder whose files replace those of the same name in aspire/agents/prompts
 

@@ -1,8 +1,7 @@
 """What an agent is, and what a campaign gives it."""
 
-import threading
 from concurrent.futures import CancelledError
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -18,21 +17,19 @@ class Workplace:
 
     Attributes:
         replayed: A run whose transcripts stand in for the agents, so that no model is called.
-        stopping: Set when the campaign ends early. An agent that is waiting must then raise `CancelledError`.
     """
 
     config: Config
     evaluator: Evaluator
     replayed: Path | None = None
-    stopping: threading.Event = field(default_factory=threading.Event)
 
     @cached_property
     def prompts(self) -> Prompts:
         return Prompts(self.config.prompts)
 
     def pause(self, seconds: float = 0) -> None:
-        """Waits, unless the campaign is stopping."""
-        if self.stopping.wait(seconds):
+        """Waits. An agent must wait this way, since it raises `CancelledError` when the command is ending."""
+        if self.evaluator.workers.stopping.wait(seconds):
             raise CancelledError
 
 

@@ -33,7 +33,7 @@ def describe_version(number: int, version: Version, library: Library | None = No
     ticks = max((outcome.ticks for outcome in version.outcomes), default=0)
     hypothesis = f" ({textwrap.shorten(version.hypothesis, 300)})" if version.hypothesis else ""
     which = f", seeds {solved}" if solved else ""
-    lines = [f"Version {number}{hypothesis}: {version.score} solved{which}; at most {ticks} ticks."]
+    lines = [f"Version {number}{hypothesis}: {version.score} solved{which}{f'; at most {ticks} ticks' * bool(ticks)}."]
     for failure in version.failures:
         failed = version.failed_with(failure)
         diagnosis = failed[0].diagnosis

@@ -10,9 +10,10 @@ from typing import Literal
 
 from aspire.contracts.errors import AspireError
 from aspire.contracts.trials import Score
-from aspire.episodes.record import Failure, Outcome
+from aspire.episodes.record import Diagnosis, Failure, Outcome
 from aspire.files import content_hash
 from aspire.library.library import Library
+from aspire.sandbox.ending import TerminationReason
 
 Role = Literal["actor", "proposer", "reporter", "verifier"]
 
@@ -36,6 +37,19 @@ class Version:
     @property
     def failed(self) -> list[Outcome]:
         return [outcome for outcome in self.outcomes if not outcome.task_success]
+
+    def without_traces(self) -> "Version":
+        """Returns it with nothing but each episode's success."""
+        unknown = Diagnosis(failure=Failure.GOAL_MISSED, summary="The task is not solved.")
+        blank: dict[str, object] = {
+            "program_ok": True,
+            "termination_reason": TerminationReason.COMPLETED,
+            "error": None,
+            "line": None,
+        }
+        blank |= {"result": None, "ticks": 0}
+        outcomes = [o.model_copy(update=blank | {"diagnosis": o.diagnosis and unknown}) for o in self.outcomes]
+        return Version(self.source, self.hypothesis, outcomes)
 
     def failed_with(self, failure: Failure) -> list[Outcome]:
         return [outcome for outcome in self.outcomes if outcome.diagnosis and outcome.diagnosis.failure is failure]
@@ -65,6 +79,8 @@ class Job:
         consulted: For a reporter, the skills that earlier jobs read or called, and did not grade.
         proposals: For a verifier, the names of the skills on trial.
         target: The share of its seeds that a program should solve.
+        traces: Whether it may learn more of an episode than its success.
+        linking: Whether its programs may import skills.
     """
 
     name: str
@@ -82,6 +98,8 @@ class Job:
     proposals: Sequence[str] = ()
     target: float = 1.0
     agent: str = ""
+    traces: bool = True
+    linking: bool = True
 
     @cached_property
     def id(self) -> str:

@@ -114,7 +114,7 @@ class Toolbox:
 
     def number_of(self, source: str) -> int | None:
         """Returns which version a program is, whatever its comments and layout."""
-        wanted = fingerprint(source), self.library.link(source).skills
+        wanted = fingerprint(source), self._link(source).skills
         programs = (known.program for known in self._known)
         return next((n for n, p in enumerate(programs, 1) if (fingerprint(p.source), p.skills) == wanted), None)
 
@@ -131,7 +131,7 @@ class Toolbox:
         self._check_seeds([seed])
         if self._looks == LOOKS:
             raise RefusedError(f"A job may look {LOOKS} times.")
-        (trial,) = trials_for(self.library.link(source), self.job.task, [seed], self._conditions)
+        (trial,) = trials_for(self._link(source), self.job.task, [seed], self._conditions)
         self._looks += 1
         return self.evaluator.run([trial.model_copy(update={"tick_limit": 0})], self.job.name)[0]
 
@@ -147,17 +147,21 @@ class Toolbox:
         self._check_seeds(seeds)
         if (number := self.number_of(source)) is None:
             self._charge(fixes)
-            self._known.append(_Known(self.library.link(source), hypothesis))
+            self._known.append(_Known(self._link(source), hypothesis))
             number = len(self._known)
         known = self._find(number)
         known.run_here = True
         trials = trials_for(known.program, self.job.task, seeds, self._conditions)
-        for episode in self.evaluator.run(trials, f"{self.job.name}, version {number}"):
-            known.outcomes[episode.trial.seed] = episode.outcome
+        ran = Version(
+            source, hypothesis, [e.outcome for e in self.evaluator.run(trials, f"{self.job.name}, version {number}")]
+        )
+        known.outcomes |= {o.seed: o for o in (ran if self.job.traces else ran.without_traces()).outcomes}
         return known.version
 
     def episode(self, number: int, seed: int) -> Episode:
         """Returns the record of a version on a seed that it has run."""
+        if not self.job.traces:
+            raise RefusedError("In this run, nothing is shown of an episode but its success.")
         self._check_seeds([seed])
         known = self._find(number)
         if seed not in known.outcomes:
@@ -171,7 +175,7 @@ class Toolbox:
 
     def submit(self, source: str, hypothesis: str = "") -> None:
         """Hands in a program. A proposer's must be new, and are run for it; the others must have run theirs."""
-        self.library.link(source)
+        self._link(source)
         if self.job.role == "proposer":
             earlier = (*self.job.tried, *(submission.source for submission in self.submitted))
             if fingerprint(source) in map(fingerprint, earlier):
@@ -197,6 +201,12 @@ class Toolbox:
     def give_up(self, reason: str) -> None:
         """Says why the job cannot be done."""
         self.notes = reason
+
+    def _link(self, source: str) -> Program:
+        program = self.library.link(source)
+        if program.skills and not self.job.linking:
+            raise RefusedError("In this run, skills are guidance only. Write the code that you need into the program.")
+        return program
 
     def _find(self, number: int) -> _Known:
         if not 1 <= number <= len(self._known):

@@ -136,6 +136,8 @@ class Run(Tool):
         version = toolbox.run(self.program, seeds, hypothesis=self.hypothesis, fixes=self.fixes)
         number = known or len(toolbox.numbered)
         failed = (o.seed for failure in version.failures for o in version.failed_with(failure) if o.seed in seeds)
+        if not job.traces:
+            return Finding(digests.describe_version(number, version))
         shown = toolbox.episode(number, next(failed, seeds[0]))
         lines = [
             *([f"This is version {known} again. Line numbers are those of its text."] if known else []),

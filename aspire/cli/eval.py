@@ -23,24 +23,44 @@ def evaluate(
     start: options.Start = None,
     skills: options.Skills = None,
     workers: options.Workers = None,
+    address: options.Address = None,
+    wandb: options.Wandb = None,
+    dry_run: options.DryRun = False,
     out: options.Out = Path("results/eval"),
     as_json: options.Json = False,
 ) -> None:
     """Score programs on tasks and seeds."""
     from aspire.cli.output import show, show_json, show_table, working
+    from aspire.cli.results import show_estimates
     from aspire.config import load_config
+    from aspire.contracts.errors import InputError
     from aspire.evaluation.evaluator import Evaluator, score
-    from aspire.evaluation.pools import default_workers
+    from aspire.evaluation.hosts import default_workers
     from aspire.evaluation.programs import plan_trials
+    from aspire.evaluation.scores import scored
     from aspire.evaluation.tasks import resolve_tasks
+    from aspire.evaluation.workers import Workers
+    from aspire.experiments.estimates import for_trials
+    from aspire.files import holding
     from aspire.library.library import open_library
     from aspire.library.provenance import taught_by
+    from aspire.reports.mirror import mirror
+    from aspire.reports.runs import MANIFEST
 
     config = load_config(config_file, protocol=protocol, perception=perception, start=start, skills=skills)
     trials = plan_trials(program, resolve_tasks(task), seeds, config)
-    workers = min(workers or min(default_workers(), len(trials) // _EPISODES_WORTH_A_WORKER or 1), len(trials))
-    with working() as progress, Evaluator(out, workers, progress) as evaluator:
-        episodes = evaluator.run(trials)
+    if not address:
+        workers = min(workers or min(default_workers(), len(trials) // _EPISODES_WORTH_A_WORKER or 1), len(trials))
+    if dry_run:
+        return show_estimates({"eval": for_trials(trials)}, workers, as_json)
+    if (out / "campaign.json").exists() or (out / MANIFEST).exists():
+        raise InputError(f"{out} holds a run or an experiment, whose scores this would replace. Choose another --out.")
+    with working() as progress, holding(out):
+        with Workers(workers, address, progress) as shared, Evaluator(out, shared, progress) as evaluator:
+            episodes = evaluator.run(trials)
+            evaluator.ledger.set_scores(scored(episodes))
+        if wandb:
+            mirror(out, wandb, progress, ("", 0))
     total, library = score(episodes), open_library(config.skills)
     linked = {trial.task: trial.program.skills for trial in trials}
     taught = {name: found for name in linked if (found := taught_by(library, name, linked[name]))}

@@ -28,15 +28,21 @@ def learn(
     skills: options.Skills = None,
     replay: Annotated[Path | None, Option(help="Run this run again from its transcripts, with no model call.")] = None,
     workers: options.Workers = None,
+    address: options.Address = None,
+    wandb: options.Wandb = None,
+    dry_run: options.DryRun = False,
     out: Annotated[Path | None, Option(help="The run's folder. Default: results/learn-ID.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Write, repair and evolve a program for each task, and keep what worked as skills. Run it again to resume."""
     from aspire.cli.output import show_json, working
+    from aspire.cli.results import show_estimates
     from aspire.config import load_config
     from aspire.contracts.errors import InputError
-    from aspire.evaluation.pools import default_workers
+    from aspire.evaluation.workers import Workers
+    from aspire.reports.mirror import mirror
     from aspire_evosearch import campaign
+    from aspire_evosearch.learner import CampaignLearner
 
     config = load_config(
         config_file,
@@ -54,10 +60,17 @@ def learn(
         raise InputError("A replay takes its tasks and settings from the run. Give only --workers, --out and --json.")
     if model and "anthropic" not in config.agents:
         raise InputError(f"--model is for the agent anthropic, and the agent is {config.agent}. Add --agent anthropic.")
-    with working() as progress:
-        where = out, workers or default_workers(), progress
+    if dry_run:
+        if replay:
+            raise InputError("A replay has no dry run. It calls no model, and runs as many episodes as the run did.")
+        return show_estimates({"learn": CampaignLearner().estimate(config)}, workers, as_json)
+    with working() as progress, Workers(workers, address, progress) as shared:
+        where = out, shared, progress
         learned = campaign.replay(replay, *where) if replay else campaign.learn(config, *where)
-    show_json(learned.model_dump(mode="json")) if as_json else _show(learned)
+        shared.stop()
+        if wandb:
+            mirror(learned.folder, wandb, progress, ("", 0))
+    return show_json(learned.model_dump(mode="json")) if as_json else _show(learned)
 
 
 def _show(learned: "Learned") -> None:

@@ -1,5 +1,7 @@
 """The `aspire` command."""
 
+import errno
+import signal
 import sqlite3
 import sys
 
@@ -7,12 +9,15 @@ import typer
 
 from aspire.cli import job, skills
 from aspire.cli.api import api
+from aspire.cli.compare import compare
 from aspire.cli.doctor import doctor
 from aspire.cli.eval import evaluate
+from aspire.cli.export import export
 from aspire.cli.learn import learn
 from aspire.cli.mcp import mcp
 from aspire.cli.replay import replay
 from aspire.cli.run import run
+from aspire.cli.sweep import sweep
 from aspire.cli.tasks import tasks
 
 app = typer.Typer(
@@ -25,6 +30,10 @@ app = typer.Typer(
 app.command()(learn)
 app.command("eval")(evaluate)
 app.command()(run)
+app.command()(sweep)
+app.command("ablate", help="Run every arm of an experiment, and compare each with its baseline.")(sweep)
+app.command()(compare)
+app.command()(export)
 app.command()(replay)
 app.command()(tasks)
 app.add_typer(skills.app, name="skills")
@@ -34,8 +43,16 @@ app.command()(api)
 app.command()(doctor)
 
 
+def _terminate(*_: object) -> None:
+    """Unwinds as Ctrl-C does, which ends the workers and leaves a folder that the same command resumes."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # Schedulers may send it twice.
+    print("Stopping. All that has finished is kept, and the same command goes on from there.", file=sys.stderr)
+    sys.exit(128 + signal.SIGTERM)
+
+
 def main() -> None:
     """Exits with 0 when the command did its job, even if the robot failed; 2 for bad input; otherwise 1."""
+    signal.signal(signal.SIGTERM, _terminate)
     try:
         app()
     except Exception as error:
@@ -43,5 +60,7 @@ def main() -> None:
 
         if not isinstance(error, AspireError | OSError | sqlite3.Error):
             raise
-        print(f"Error: {error}", file=sys.stderr)
+        is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or "disk is full" in str(error)
+        remedy = " The disk is full. All that had finished is kept: make room, and run the same command again."
+        print(f"Error: {error}{remedy * is_full}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,5 +1,6 @@
 """The options that several commands share. None leaves a setting to the config."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,20 @@ Protocol = Annotated[str | None, Option(help="v1 (1000 ticks, the default) or pa
 Perception = Annotated[str | None, Option(help="The perception provider. Default: sim-masks.")]
 Start = Annotated[str | None, Option(help="seeded (the default), or saved: LIBERO's stored states, for seeds 1-50.")]
 Skills = Annotated[str | None, Option(help="The skill library: none, starter (the default), a folder or RUN@HASH.")]
-Workers = Annotated[int | None, Option(min=1, max=1024, help="Default: one for each core. 1 runs without Ray.")]
+Workers = Annotated[int | None, Option(min=1, max=10_000, help="Default: one for each core. 1 runs without Ray.")]
 Out = Annotated[Path, Option(help="The results folder. Episodes that it holds are not run again.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document, and all else to standard error.")]
+Address = Annotated[str | None, Option(help="An existing Ray cluster's HOST:PORT, or auto. Default: this machine.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Check everything, and give the episodes, time and most cost.")]
+
+
+class WandbMode(StrEnum):
+    """Where a mirror goes."""
+
+    OFFLINE = "offline"
+    ONLINE = "online"
+
+
+Wandb = Annotated[
+    WandbMode | None, Option(case_sensitive=False, help="Mirror the results to wandb. Only online uploads.")
+]

@@ -1,37 +1,63 @@
 """Runs trials into a results folder, and never the same one twice."""
 
+import os
 import threading
+import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from concurrent.futures import CancelledError, Future, as_completed
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, as_completed
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from aspire.contracts.errors import EngineError
 from aspire.contracts.trials import Conditions, Program, Score, Trial
 from aspire.episodes.record import Outcome, Record, read_outcome
-from aspire.evaluation.identity import environment_key, episode_key
+from aspire.evaluation.identity import environment_key
 from aspire.evaluation.ledger import Ledger
 from aspire.evaluation.pools import Pool
 from aspire.evaluation.progress import Progress
-from aspire.evaluation.tasks import benchmark_of, task_folder, tick_limit
+from aspire.evaluation.tasks import benchmark_of, tick_limit
 from aspire.evaluation.worker import Worker
-from aspire.files import make_results_folder, write_folder
+from aspire.evaluation.workers import Workers
+from aspire.files import content_hash, make_results_folder, write_folder
+
+_INDEXING_S = 1.0
 
 
-@dataclass(frozen=True)
+class Identity(NamedTuple):
+    """What an episode is stored under. Two share a `key` only if they must give the same result."""
+
+    key: str
+    program: str
+    environment: str
+
+
+@dataclass(frozen=True, slots=True)
 class Episode:
-    """A finished trial, and the folder of its record."""
+    """A finished trial. `record` is its folder, relative to the results folder."""
 
     trial: Trial
     outcome: Outcome
-    path: Path
+    identity: Identity
+    folder: Path
+
+    @property
+    def record(self) -> str:
+        return _record_name(self.trial, self.identity)
+
+    @property
+    def path(self) -> Path:
+        return self.folder / self.record
 
     def summary(self) -> dict[str, object]:
         """Returns the outcome and the path as JSON."""
         return self.outcome.model_dump(mode="json", exclude={"format_version"}) | {"path": str(self.path.absolute())}
+
+
+def _record_name(trial: Trial, identity: Identity) -> str:
+    return f"episodes/{trial.task.replace(':', '/')}/seed{trial.seed}-{identity.key}"
 
 
 def score(episodes: Iterable[Episode]) -> Score:
@@ -42,121 +68,131 @@ def score(episodes: Iterable[Episode]) -> Score:
 
 def trials_for(program: Program, task: str, seeds: Iterable[int], conditions: Conditions) -> list[Trial]:
     """Returns a trial for each seed, or raises `InputError` if the conditions do not allow one."""
-    limit = tick_limit(task, conditions.protocol)
+    limit, benchmark = tick_limit(task, conditions.protocol), benchmark_of(task)
     trials = [Trial(program=program, task=task, seed=seed, tick_limit=limit, conditions=conditions) for seed in seeds]
     for trial in trials:
-        benchmark_of(task).check_start(trial.seed, conditions.start)
+        benchmark.check_start(trial.seed, conditions.start)
     return trials
 
 
 class Evaluator:
-    """Owns a results folder and its workers, which start when the first episode needs them. Threads may share one.
+    """Owns a results folder. Threads may share one.
+
+    Args:
+        workers: How many to start for it alone, or shared ones, which it stops only if it is left by an error.
 
     Example:
         with Evaluator(Path("results/eval"), workers=2) as evaluator:
             episodes = evaluator.run(trials_for(program, "libero_goal_swap:8", range(51, 66), conditions))
     """
 
-    def __init__(self, folder: Path, workers: int = 1, progress: Progress | None = None) -> None:
+    def __init__(self, folder: Path, workers: int | Workers = 1, progress: Progress | None = None) -> None:
         make_results_folder(folder)
         self.folder = folder
         self.ledger = Ledger(folder / "ledger.sqlite")
         self.progress = progress or Progress()
-        self._workers = workers
-        self._pool: Pool | None = None
-        self._stopped = False
-        self._starting, self._storing = threading.Lock(), threading.Lock()
+        self.workers = workers if isinstance(workers, Workers) else Workers(workers)
+        self._owns_workers = self.workers is not workers
+        self._storing = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.stop()
+    def __exit__(self, failure: object, *_: object) -> None:
+        if self._owns_workers or failure:
+            self.workers.stop()
         self.ledger.close()
 
     @property
     def pool(self) -> Pool:
-        with self._starting:
-            if self._stopped:
-                raise CancelledError
-            self._pool = self._pool or Pool(self._workers)
-            return self._pool
+        return self.workers.pool
 
-    def stop(self) -> None:
-        """Ends the workers. Every thread that waits for an episode, or asks for one, gets `CancelledError`."""
-        with self._starting:
-            self._stopped = True
-            pool, self._pool = self._pool, None
-        if pool:
-            pool.close()
+    def environment_key(self, task: str, conditions: Conditions) -> str:
+        """Returns a hash of the environment in which a task runs on these workers."""
+        return environment_key(task, conditions, self.workers.machine)
 
     def run(self, trials: Sequence[Trial], label: str = "episodes") -> list[Episode]:
         """Returns an episode for each trial, in order, running those that the folder does not hold."""
-        keys = [episode_key(trial) for trial in trials]
-        distinct = dict(zip(keys, trials, strict=True))
-        done = {key: episode for key, trial in distinct.items() if (episode := self._stored(trial, key))}
-        if missing := {key: trial for key, trial in distinct.items() if key not in done}:
+        identities = list(self._identify(trials))
+        distinct = dict(zip(identities, trials, strict=True))
+        done = {episode.identity: episode for episode in self._stored(distinct)}
+        if missing := {identity: trial for identity, trial in distinct.items() if identity not in done}:
             self.progress.begin(label, len(missing))
             done |= self._run(missing)
         self._note_heldout(done.values())
-        return [done[key] for key in keys]
+        return [done[identity] for identity in identities]
 
-    def _run(self, trials: dict[str, Trial]) -> dict[str, Episode]:
+    def _identify(self, trials: Sequence[Trial]) -> Iterator[Identity]:
+        """Hashing a program takes longer than all else in a resume, so trials that differ in their seed share that."""
+        known: dict[object, Identity] = {}
+        for trial in trials:
+            if (kin := (id(trial.program), id(trial.conditions), trial.task, trial.tick_limit)) not in known:
+                unseeded = trial.model_copy(update={"seed": 0}).digest()
+                known[kin] = Identity(
+                    unseeded, trial.program.digest(), self.environment_key(trial.task, trial.conditions)
+                )
+            unseeded, program, environment = known[kin]
+            yield Identity(content_hash(f"{unseeded} {trial.seed} {environment}"), program, environment)
+
+    def _stored(self, trials: dict[Identity, Trial]) -> list[Episode]:
+        indexed, episodes, unindexed = self.ledger.outcomes([identity.key for identity in trials]), [], []
+        for identity, trial in trials.items():
+            record = f"{self.folder}/{_record_name(trial, identity)}"
+            if not os.path.exists(f"{record}/outcome.json"):  # noqa: PTH110  (A Path costs more than the system call.)
+                continue
+            if outcome := indexed.get(identity.key):
+                episodes.append(Episode(trial, outcome, identity, self.folder))
+            else:  # A command may be killed between storing and indexing.
+                unindexed.append(Episode(trial, read_outcome(Path(record)), identity, self.folder))
+        return episodes + self._index(unindexed)
+
+    def _run(self, trials: dict[Identity, Trial]) -> dict[Identity, Episode]:
         by_task = defaultdict(list)
-        for key, trial in trials.items():
-            by_task[trial.task].append(key)
-        running: dict[Future[Record], str] = {}
-        for task, keys in by_task.items():
-            futures = self.pool.submit(task, [partial(Worker.run, trial=trials[key]) for key in keys])
-            running.update(zip(futures, keys, strict=True))
-            del futures  # A finished one holds its whole record.
-        done = {}
+        for identity, trial in trials.items():
+            by_task[trial.task].append(identity)
+        running: dict[Future[Record], Identity] = {}
+        for task, identities in by_task.items():
+            works = [partial(Worker.run, trial=trials[identity]) for identity in identities]
+            running.update(zip(self.pool.submit(task, works), identities, strict=True))
+        done, unindexed, indexed_at = {}, [], time.monotonic()
         try:
             for future in as_completed(running):
-                key = running.pop(future)
-                done[key] = self._store(trials[key], key, future)
+                identity = running.pop(future)
+                done[identity] = self._store(trials[identity], identity, future)
+                unindexed.append(done[identity])
+                if not running or time.monotonic() > indexed_at + _INDEXING_S:
+                    self._index(unindexed)
+                    unindexed, indexed_at = [], time.monotonic()
                 self.progress.advance()
         finally:
             for future in running:
                 future.cancel()
         return done
 
-    def _store(self, trial: Trial, key: str, finished: Future[Record]) -> Episode:
+    def _store(self, trial: Trial, identity: Identity, finished: Future[Record]) -> Episode:
         try:
             record = finished.result()
         except EngineError as error:
             raise EngineError(f"{trial.task}, seed {trial.seed}: {error}") from error
-        episode = Episode(trial, record.outcome, self._path(trial, key))
+        episode = Episode(trial, record.outcome, identity, self.folder)
         with self._storing:
             write_folder(episode.path, record.files)
-        self._index(episode, key)
         return episode
 
-    def _stored(self, trial: Trial, key: str) -> Episode | None:
-        path = self._path(trial, key)
-        if not (path / "outcome.json").exists():
-            return None
-        if outcome := self.ledger.outcome(key):
-            return Episode(trial, outcome, path)
-        episode = Episode(trial, read_outcome(path), path)  # A command may be killed between storing and indexing.
-        return episode if self._index(episode, key) else None
-
-    def _index(self, episode: Episode, key: str) -> bool:
-        repeatable = not episode.outcome.termination_reason.depends_on_clock
-        if repeatable:
-            self.ledger.add_episode(key, episode.trial.program.digest(), episode.outcome)
+    def _index(self, episodes: Iterable[Episode]) -> list[Episode]:
+        """Indexes and returns those whose outcome does not depend on the clock."""
+        repeatable = [episode for episode in episodes if not episode.outcome.termination_reason.depends_on_clock]
+        self.ledger.add_episodes([(e.identity.key, e.identity.program, e.outcome) for e in repeatable])
         return repeatable
-
-    def _path(self, trial: Trial, key: str) -> Path:
-        return self.folder / "episodes" / task_folder(trial.task) / f"seed{trial.seed}-{key}"
 
     def _note_heldout(self, episodes: Iterable[Episode]) -> None:
         evaluations = defaultdict(list)
         for episode in episodes:
             trial = episode.trial
             if trial.seed in benchmark_of(trial.task).seeds["heldout"]:
-                evaluations[trial.task, trial.program.digest(), trial.conditions].append(episode)
-        for (task, program, conditions), group in evaluations.items():
-            seeds = [episode.trial.seed for episode in group]
-            environment = environment_key(task, conditions)
-            self.ledger.add_heldout(task, program, conditions.digest(), environment, seeds, score(group).successes)
+                evaluations[trial.task, episode.identity.program, id(trial.conditions)].append(episode)
+        rows = []
+        for (task, program, _), group in evaluations.items():
+            seeds, conditions = [episode.trial.seed for episode in group], group[0].trial.conditions.digest()
+            rows.append((task, program, conditions, group[0].identity.environment, seeds, score(group).successes))
+        self.ledger.add_heldout(rows)

@@ -3,9 +3,10 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from aspire.contracts.errors import InputError
 from aspire.contracts.trials import Model
@@ -28,6 +29,12 @@ CREATE TABLE IF NOT EXISTS heldout (
     task TEXT, program TEXT, conditions TEXT, environment TEXT, seeds TEXT, successes INTEGER,
     PRIMARY KEY (task, program, conditions, environment, seeds)
 );
+CREATE TABLE IF NOT EXISTS scores (
+    task TEXT, seed INTEGER, split TEXT, task_success INTEGER, program_ok INTEGER, termination_reason TEXT,
+    failure TEXT, diagnosis TEXT, ticks INTEGER, track TEXT, protocol TEXT, start TEXT,
+    program TEXT, environment TEXT, record TEXT, PRIMARY KEY (task, seed)
+);
+CREATE TABLE IF NOT EXISTS costs (task TEXT PRIMARY KEY, episodes INTEGER, tokens INTEGER, dollars REAL);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
@@ -51,8 +58,37 @@ class Spending(Model):
         return f"{self.tokens:,} tokens ({self.cache_read_tokens:,} from the cache, {self.output_tokens:,} out){cost}"
 
 
+class Scored(NamedTuple):
+    """One of the episodes that a folder's score consists of. `record` is relative to that folder."""
+
+    task: str
+    seed: int
+    split: str
+    task_success: bool
+    program_ok: bool
+    termination_reason: str
+    failure: str
+    diagnosis: str
+    ticks: int
+    track: str
+    protocol: str
+    start: str
+    program: str
+    environment: str
+    record: str
+
+
+class Cost(NamedTuple):
+    """What learning one task took, without its held-out episodes."""
+
+    task: str
+    episodes: int
+    tokens: int
+    dollars: float
+
+
 class Ledger:
-    """Indexes episodes, jobs with their budgets, what models cost, and every evaluation on held-out seeds."""
+    """Indexes episodes, jobs with their budgets, what models cost, every held-out evaluation, and the scores."""
 
     def __init__(self, path: Path) -> None:
         # The default rollback journal, because write-ahead logging is unsafe on NFS.
@@ -67,29 +103,54 @@ class Ledger:
         if not version:
             self._database.executescript(_SCHEMA)
 
-    def outcome(self, key: str) -> Outcome | None:
-        rows = self._ask("SELECT outcome FROM episodes WHERE key = ?", key)
-        return Outcome.model_validate_json(rows[0][0]) if rows else None
+    def __enter__(self) -> Self:
+        return self
 
-    def add_episode(self, key: str, program: str, outcome: Outcome) -> None:
-        self._put("episodes", key, outcome.task, outcome.seed, program, outcome.model_dump_json())
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def outcomes(self, keys: Sequence[str]) -> dict[str, Outcome]:
+        """Returns those of some episodes that are indexed."""
+        query = "SELECT key, outcome FROM episodes WHERE key IN (SELECT value FROM json_each(?))"
+        return {key: Outcome.model_validate_json(outcome) for key, outcome in self._ask(query, json.dumps(keys))}
+
+    def add_episodes(self, episodes: Iterable[tuple[str, str, Outcome]]) -> None:
+        """Indexes episodes, each given as its key, its program's hash and its outcome."""
+        self._put("episodes", [(key, o.task, o.seed, program, o.model_dump_json()) for key, program, o in episodes])
 
     def add_job(
         self, name: str, role: str, task: str, agent: str, isolation: Isolation, budget: int, programs: int
     ) -> None:
-        self._put("jobs", name, role, task, agent, isolation, budget, programs)
+        self._put("jobs", [(name, role, task, agent, isolation, budget, programs)])
 
     def add_spending(self, call: str, job: str, task: str, spending: Spending, *, settled: bool) -> None:
         """Notes what a model call cost, or until it is settled the most that it can."""
-        self._put("spending", call, job, task, settled, *spending.model_dump().values())
+        self._put("spending", [(call, job, task, settled, *spending.model_dump().values())])
 
-    def add_heldout(
-        self, task: str, program: str, conditions: str, environment: str, seeds: Sequence[int], successes: int
-    ) -> None:
-        self._put("heldout", task, program, conditions, environment, json.dumps(sorted(seeds)), successes)
+    def add_heldout(self, evaluations: Iterable[tuple[str, str, str, str, Sequence[int], int]]) -> None:
+        """Notes evaluations, each as its task, program, conditions, environment, seeds and successes."""
+        self._put("heldout", [(*what, json.dumps(sorted(seeds)), solved) for *what, seeds, solved in evaluations])
 
-    def count_episodes(self) -> int:
-        return int(self._ask("SELECT count(*) FROM episodes")[0][0])
+    def set_scores(self, scores: Iterable[Scored], costs: Iterable[Cost] = ()) -> None:
+        """Replaces the folder's score, so that it never mixes those of two commands."""
+        self._write(
+            [
+                ("DELETE FROM scores", [()]),
+                ("DELETE FROM costs", [()]),
+                *_inserts(scores=list(scores), costs=list(costs)),
+            ]
+        )
+
+    def scores(self) -> list[Scored]:
+        rows = self._ask("SELECT * FROM scores ORDER BY rowid")
+        return [Scored(task, seed, split, bool(won), bool(ok), *rest) for task, seed, split, won, ok, *rest in rows]
+
+    def costs(self) -> list[Cost]:
+        return list(map(Cost._make, self._ask("SELECT * FROM costs ORDER BY rowid")))
+
+    def count_episodes(self) -> Counter[str]:
+        """Counts the episodes of each task."""
+        return Counter(dict(self._ask("SELECT task, count(*) FROM episodes GROUP BY task")))
 
     def isolation(self) -> Isolation:
         """Returns `advisory` if that was any job's."""
@@ -106,9 +167,25 @@ class Ledger:
         with self._lock:
             self._database.close()
 
-    def _put(self, table: str, *row: object) -> None:
-        self._ask(f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(row))})", *row)
+    def _put(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        if rows:
+            self._write(_inserts(**{table: rows}))
+
+    def _write(self, statements: Iterable[tuple[str, Sequence[Sequence[object]]]]) -> None:
+        """Runs statements, each on its rows, as one transaction."""
+        with self._lock, self._database:
+            self._database.execute("BEGIN IMMEDIATE")
+            for statement, rows in statements:
+                self._database.executemany(statement, rows)
 
     def _ask(self, statement: str, *parameters: object) -> list[Any]:
         with self._lock:
             return self._database.execute(statement, parameters).fetchall()
+
+
+def _inserts(**tables: Sequence[Sequence[object]]) -> list[tuple[str, Sequence[Sequence[object]]]]:
+    return [
+        (f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
+        for table, rows in tables.items()
+        if rows
+    ]

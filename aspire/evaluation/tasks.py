@@ -15,12 +15,14 @@ _LARGEST_SEED = 2**32 - 1
 
 
 @cache
-def _benchmarks() -> dict[str, Benchmark]:
+def benchmarks() -> dict[str, Benchmark]:
+    """Returns the installed benchmarks by name."""
     return {name: point.load()() for name, point in plugins.installed("benchmarks").items()}
 
 
+@cache
 def _suites() -> dict[str, Benchmark]:
-    return {suite: benchmark for benchmark in _benchmarks().values() for suite in benchmark.suites}
+    return {suite: benchmark for benchmark in benchmarks().values() for suite in benchmark.suites}
 
 
 def benchmark_of(task: str) -> Benchmark:
@@ -30,7 +32,7 @@ def benchmark_of(task: str) -> Benchmark:
 
 def benchmark_name(task: str) -> str:
     """Returns the name under which a valid task's benchmark is installed."""
-    return next(name for name, benchmark in _benchmarks().items() if benchmark is benchmark_of(task))
+    return next(name for name, benchmark in benchmarks().items() if benchmark is benchmark_of(task))
 
 
 def task_folder(task: str) -> Path:
@@ -51,7 +53,7 @@ def resolve_tasks(names: Iterable[str]) -> list[str]:
 
 def _expand(name: str) -> list[str]:
     suites = _suites()
-    groups = {group: members for benchmark in _benchmarks().values() for group, members in benchmark.groups.items()}
+    groups = {group: members for benchmark in benchmarks().values() for group, members in benchmark.groups.items()}
     if name in groups:
         return [task for suite in groups[name] for task in _expand(suite)]
     suite, colon, _ = name.partition(":")

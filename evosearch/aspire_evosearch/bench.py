@@ -39,8 +39,10 @@ class Bench:
 
     def assign(self, agent: str, job: Job) -> Toolbox:
         """Has an agent work a job, and returns the toolbox with what it handed in."""
-        job = replace(job, agent=agent)
-        toolbox = Toolbox(job, self.evaluator, self.config.conditions)
+        config = self.config
+        versions = job.versions if config.traces else [version.without_traces() for version in job.versions]
+        job = replace(job, agent=agent, versions=versions, traces=config.traces, linking=config.linking)
+        toolbox = Toolbox(job, self.evaluator, config.conditions)
         self.agents[agent].work(toolbox)
         ledger = self.evaluator.ledger
         ledger.add_job(job.id, job.role, job.task, agent, toolbox.isolation, job.programs, toolbox.programs_run)

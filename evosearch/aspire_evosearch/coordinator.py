@@ -14,6 +14,7 @@ from aspire_evosearch.curriculum import choose_task
 from aspire_evosearch.results import Step
 from aspire_evosearch.run_folder import RunFolder
 from aspire_evosearch.study import Study, study_task
+from aspire_evosearch.summary import Standing, standing_of
 
 
 class Coordinator:
@@ -42,6 +43,12 @@ class Coordinator:
             self._record(reruns=reruns)
         self._work_through(list(reruns), lambda pending: (pending[0], reruns[pending[0]]), rerun=True)
         self._store_library()
+
+    def standings(self, *, finished: bool) -> list[Standing]:
+        """Returns how each task stands, in the order in which they last ended."""
+        tasks = reversed(dict.fromkeys(study.step.task for study in reversed(self.studies)))
+        studies = {task: [study for study in self.studies if study.step.task == task] for task in tasks}
+        return [standing_of(self.kept[task], its, self._folder, finished=finished) for task, its in studies.items()]
 
     def _work_through(self, pending: list[str], choose: Callable[[list[str]], tuple[str, str]], *, rerun: bool) -> None:
         running: deque[Future[Study]] = deque()
@@ -94,7 +101,7 @@ class Coordinator:
             self.kept[step.task] = study
             if study.frozen:
                 self._folder.write_program(step.task, study.frozen.program.source)
-                library = with_usage(library, study.dev)
+                library = library if self._config.frozen_library else with_usage(library, study.dev)
         if step.library_after:
             library = self._library_at(step.library_after)
         else:

@@ -1,6 +1,5 @@
 """The files of a learning run, from which it resumes."""
 
-import fcntl
 import json
 from contextlib import ExitStack
 from pathlib import Path
@@ -9,13 +8,14 @@ from typing import Literal, Self
 from pydantic import JsonValue
 
 from aspire.config import Config
-from aspire.contracts.errors import AspireError, InputError
+from aspire.contracts.errors import InputError
 from aspire.contracts.trials import Model
 from aspire.evaluation.programs import program_file
 from aspire.evaluation.tasks import task_folder
-from aspire.files import content_hash, make_results_folder, read_stored, read_text, write_file
+from aspire.files import LOCK, content_hash, holding, read_stored, read_text, write_file
 from aspire.library.library import Library, read_evidence, write_skill
 from aspire.library.snapshots import is_in_a_snapshot, read_snapshot, write_snapshot
+from aspire.reports.runs import MANIFEST
 from aspire_evosearch.results import Curriculum, Frozen, Learned, Step
 
 _START = "campaign.json"
@@ -51,7 +51,7 @@ def stored_config(run: Path) -> Config:
     if not (run / _START).is_file():
         raise InputError(f"{run} is no run's folder: it has no {_START}.")
     start = read_stored(run / _START, _Start)
-    return Config.model_validate(start.settings | {"skills": f"{run}@{start.snapshot}"})
+    return Config.model_validate(start.settings | {"skills": f"{run}@{start.snapshot}", "without_skills": []})
 
 
 class RunFolder:
@@ -62,15 +62,12 @@ class RunFolder:
 
     def __enter__(self) -> Self:
         taken = [name for name in _OURS if (self._path / name).exists()]
-        if taken and not (self._path / ".lock").exists() and not (self._path / _START).exists():
+        if (self._path / MANIFEST).exists():
+            raise InputError(f"{self._path} holds an experiment. Choose another --out.")
+        if taken and not (self._path / LOCK).exists() and not (self._path / _START).exists():
             raise InputError(f"{self._path} already holds `{taken[0]}` and is no run's folder. Choose another --out.")
-        make_results_folder(self._path)
         with ExitStack() as stack:
-            lock = stack.enter_context((self._path / ".lock").open("w"))
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise AspireError(f"Another `aspire learn` is working in {self._path}.") from None
+            stack.enter_context(holding(self._path))
             self._check_settings()
             self._release = stack.pop_all().close
         return self

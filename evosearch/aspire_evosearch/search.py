@@ -97,7 +97,9 @@ class Search:
         proposed = self._ask_for_proposals(agent, label, parents, tried) if agent else []
         tried += [candidate.source for candidate in proposed]
         # Seeded by the round, so that a resumed run draws the same programs again.
-        tuned = tuned_candidates(parents, bench.library, tried, random.Random(f"{bench.task} {label}"))
+        tuned = tuned_candidates(
+            parents, bench.library, tried, random.Random(f"{bench.task} {label} {bench.config.repeat}")
+        )
         if not (candidates := [*proposed, *islice(tuned, room - len(proposed))]):
             return False
         self._rounds += 1

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from aspire.agents.jobs import Version
 from aspire.evaluation.evaluator import Episode, score
-from aspire.evaluation.identity import environment_key
 from aspire.files import write_file
 from aspire.reports.comparison import draw_comparison
 from aspire_evosearch.bench import Bench
@@ -42,7 +41,7 @@ class Study:
 def study_task(step: Step, bench: Bench, folder: RunFolder, earlier: Study | None) -> Study:
     """Does what is left of a step. `earlier` is the study that a rerun has to beat."""
     study = Study(step, bench, folder.read_frozen(step), step.note)
-    environment = environment_key(bench.task, bench.config.conditions)
+    environment = bench.evaluator.environment_key(bench.task, bench.config.conditions)
     if study.frozen and study.frozen.environment != environment:
         bench.say("The code, libraries or machine have changed since this program was frozen. Scoring it here.")
     if not study.frozen and not step.library_after:
@@ -57,7 +56,7 @@ def study_task(step: Step, bench: Bench, folder: RunFolder, earlier: Study | Non
     if not study.is_weak and not step.rerun:  # It is final, and the workers have its task loaded.
         bench.run(frozen.program, bench.seeds("heldout"), "held-out")
     _draw_repair(study, folder)
-    if not step.library_after and study.beats(earlier):
+    if not step.library_after and study.beats(earlier) and not bench.config.frozen_library:
         study.lessons = draw_lessons(bench, frozen, _version(study.first), _version(study.dev))
     return study
 

@@ -1,7 +1,7 @@
 """The gate of the library: a skill gets in only if a fresh agent reproduces its effect."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from aspire.agents.jobs import Job, Version
 from aspire.agents.toolbox import Toolbox
@@ -88,6 +88,7 @@ def _objection(skill: Skill, episodes: Sequence[Episode], toolbox: Toolbox, need
     if score(episodes).successes < needed:
         return f"The verifier solved only {score(episodes)}."
     grade = toolbox.report.grades.get(skill.name)
+    skill = skill if toolbox.job.linking else replace(skill, code=None)
     if grade and grade.verdict in ("misleading", "wrong"):
         return f"The verifier found it {grade.verdict}: {grade.reason}"
     with_it = solved_with(skill, episodes)

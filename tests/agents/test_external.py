@@ -41,12 +41,12 @@ def waiting(workplace, new_toolbox):
             while len(list(client.open_jobs(run))) < len(futures):
                 assert not futures[-1].done(), futures[-1].result()
                 time.sleep(0.02)
-        return run, futures, place.stopping.set
+        return run, futures, place.evaluator.workers.stopping
 
     with ThreadPoolExecutor() as threads:
         yield waiting
         for place in places:
-            place.stopping.set()
+            place.evaluator.workers.stopping.set()
 
 
 def claim(run):
@@ -98,11 +98,12 @@ def test_a_verifier_is_refused_the_finders_program_and_any_file_outside_its_job(
 
 
 def test_a_stopped_job_reopens_with_its_versions_and_its_budget(waiting):
-    run, (future,), stop = waiting({"programs": 1})
+    run, (future,), stopping = waiting({"programs": 1})
     assert not client.ask(claim(run), request="call", tool="run", arguments={"program": GRASP})["is_error"]
-    stop()
+    stopping.set()
     with pytest.raises(CancelledError):
         future.result(10)
+    stopping.clear()
     waiting({"programs": 1})
     folder = claim(run)
     assert "Version 1: 0/2" in (folder / "BRIEF.md").read_text()

@@ -119,5 +119,5 @@ def test_other_settings_or_a_second_command_are_kept_out_of_a_runs_folder(finish
     folder = finished[0].folder
     with pytest.raises(InputError, match="differs in: protocol"):
         learn(settings.model_copy(update={"protocol": "paper"}), folder)
-    with RunFolder(folder, settings, library), pytest.raises(AspireError, match="Another"):
+    with RunFolder(folder, settings, library), pytest.raises(AspireError, match="Another aspire command"):
         learn(settings, folder)

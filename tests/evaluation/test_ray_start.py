@@ -25,13 +25,13 @@ import subprocess, time
 from aspire.config import load_config
 from aspire.contracts.trials import Program
 from aspire.evaluation.evaluator import trials_for
-from aspire.evaluation.pools import Pool
-pool = Pool(2)
+from aspire.evaluation.workers import Workers
+workers = Workers(2)
 trials = trials_for(Program(source="result = 1"), "libero_goal_swap:8", [1001], load_config().conditions)
-(running,) = pool.submit(trials[0].task, [lambda worker: worker.run(trials[0])])
+(running,) = workers.pool.submit(trials[0].task, [lambda worker: worker.run(trials[0])])
 assert running.result().outcome.result == 1
 subprocess.run(["ss", "--listening", "--tcp", "--udp", "--numeric", "--no-header"], check=True)
-pool.close()
+workers.stop()
 """
 
 

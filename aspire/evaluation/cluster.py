@@ -1,0 +1,128 @@
+"""Keeps workers on the nodes of an existing Ray cluster, as nodes come and go. They need no shared folder."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from types import ModuleType
+from typing import Any
+
+from aspire.contracts.errors import EngineError
+from aspire.evaluation import identity
+from aspire.evaluation.hosts import RayHost, workers_for
+from aspire.evaluation.pools import Pool
+
+_POLL_S = 2
+_PROBE_TIMEOUT_S = 300
+# The workers fill the cores; Mesa's threads would be in the way.
+_WORKER_ENVIRONMENT = {"env_vars": {"LP_NUM_THREADS": "0"}}
+
+_Node = Mapping[str, Any]
+
+
+def _describe_node() -> tuple[dict[str, str], dict[str, str]]:
+    return identity.installation(), identity.machine()
+
+
+class Cluster:
+    """Uses the nodes that have the driver's software, and all the same kind of machine: the commonest at the start.
+
+    Args:
+        most: How many workers to have at most.
+    """
+
+    def __init__(self, ray: ModuleType, pool: Pool, most: int | None, say: Callable[[str], None]) -> None:
+        self._ray, self._pool, self._most, self._say = ray, pool, most, say
+        self._workers: dict[str, int] = {}  # By node, refused and lost ones too.
+        self._closing = threading.Event()
+        nodes = self._new_nodes()
+        sound = self._with_our_software(nodes)
+        if not sound:
+            raise EngineError(
+                "No node of the cluster has both free cores and this installation. Install the same on each."
+            )
+        kinds = Counter(tuple(machine.items()) for _, machine in sound)
+        self.machine = dict(min(kinds, key=lambda kind: (-kinds[kind], kind)))
+        self._staff(sound)
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
+        self._watcher.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._watcher.join()
+
+    def _watch(self) -> None:
+        while not self._closing.wait(_POLL_S):
+            alive = self._alive()
+            for node in [node for node, workers in self._workers.items() if workers and node not in alive]:
+                self._workers[node] = 0
+                left = sum(self._workers.values())
+                self._say(f"A node has left. {f'{left} workers go on' if left else 'Waiting for another to join'}.")
+            self._staff(self._with_our_software(self._new_nodes()))
+
+    def _alive(self) -> dict[str, _Node]:
+        return {node["NodeID"]: node for node in self._ray.nodes() if node["Alive"]}
+
+    def _new_nodes(self) -> list[_Node]:
+        nodes = [
+            node
+            for name, node in self._alive().items()
+            if name not in self._workers and node["Resources"].get("CPU", 0) >= 1
+        ]
+        self._workers |= {node["NodeID"]: 0 for node in nodes}
+        return nodes
+
+    def _on(self, node: _Node) -> dict[str, Any]:
+        strategy = self._ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)
+        return {"scheduling_strategy": strategy, "runtime_env": _WORKER_ENVIRONMENT}
+
+    def _with_our_software(self, nodes: list[_Node]) -> list[tuple[_Node, dict[str, str]]]:
+        probes = [
+            self._ray.remote(num_cpus=0, max_calls=1, **self._on(node))(_describe_node).remote() for node in nodes
+        ]
+        sound = []
+        for node, probe in zip(nodes, probes, strict=True):
+            try:
+                software, machine = self._ray.get(probe, timeout=_PROBE_TIMEOUT_S)
+            except self._ray.exceptions.RayError as error:
+                self._refuse(
+                    node, f"it cannot run episodes: {str(getattr(error, 'cause', error)).strip().splitlines()[-1]}"
+                )
+            else:
+                if self._is_same(node, software, identity.installation(), "the driver"):
+                    sound.append((node, machine))
+        return sound
+
+    def _is_same(self, node: _Node, its: Mapping[str, str], ours: Mapping[str, str], whose: str) -> bool:
+        names = [name for name in {**ours, **its} if its.get(name) != ours.get(name)]
+        if names:
+            self._refuse(
+                node, "; ".join(f"it has {name} {its.get(name)}, and {whose} {ours.get(name)}" for name in names)
+            )
+        return not names
+
+    def _refuse(self, node: _Node, reason: str) -> None:
+        self._say(f"The node {node['NodeManagerHostname']} ({node['NodeID'][:8]}) is refused: {reason}.")
+
+    def _staff(self, nodes: list[tuple[_Node, dict[str, str]]]) -> None:
+        for node, machine in nodes:
+            if self._is_same(node, machine, self.machine, "the other nodes"):
+                name, resources = node["NodeID"], node["Resources"]
+                room = workers_for(resources["CPU"], resources.get("memory", 0))
+                self._workers[name] = min(room, self._most - sum(self._workers.values())) if self._most else room
+                for _ in range(self._workers[name]):
+                    host = RayHost(self._ray, partial(self._is_lost, name), **self._on(node))
+                    threading.Thread(target=self._enlist, args=[host], daemon=True).start()
+
+    def _is_lost(self, node: str) -> bool:
+        self._closing.wait(_POLL_S)  # An actor's death is known before its node's.
+        return node not in self._alive()
+
+    def _enlist(self, host: RayHost) -> None:
+        """Only a worker that has started is given work, so that none waits behind another user's job."""
+        with suppress(self._ray.exceptions.RayError):
+            while not self._closing.is_set():
+                if host.wait_until_ready(_POLL_S):
+                    return self._pool.add(host)
+        return None

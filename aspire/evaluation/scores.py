@@ -1,0 +1,40 @@
+"""The episodes that a results folder's score consists of."""
+
+from collections.abc import Iterable, Iterator
+
+from aspire.contracts.trials import Conditions
+from aspire.evaluation.evaluator import Episode
+from aspire.evaluation.ledger import Scored
+from aspire.evaluation.tasks import benchmark_of
+
+NO_PROGRAM = "no_program"
+
+
+def split_of(task: str, seed: int) -> str:
+    """Returns `dev`, `unseen`, `heldout` or `other`."""
+    return next((name for name, seeds in benchmark_of(task).seeds.items() if seed in seeds), "other")
+
+
+def scored(episodes: Iterable[Episode], split: str | None = None) -> Iterator[Scored]:
+    """Yields a row for each episode. `split` stands in for the one that its seed belongs to."""
+    for episode in episodes:
+        trial, outcome = episode.trial, episode.outcome
+        yield Scored(
+            trial.task,
+            trial.seed,
+            split or split_of(trial.task, trial.seed),
+            outcome.task_success,
+            outcome.program_ok,
+            outcome.termination_reason.value,
+            outcome.diagnosis.failure.value if outcome.diagnosis else "",
+            outcome.diagnosis.summary if outcome.diagnosis else "",
+            outcome.ticks,
+            *(trial.conditions.perception, trial.conditions.protocol, trial.conditions.start),
+            *(episode.identity.program, episode.identity.environment, episode.record),
+        )
+
+
+def unattempted(task: str, seeds: Iterable[int], split: str, conditions: Conditions) -> Iterator[Scored]:
+    """Yields a failure for each seed of a task with no program. Left out, it would flatter an agent that declines."""
+    how = conditions.perception, conditions.protocol, conditions.start
+    return (Scored(task, seed, split, False, False, NO_PROGRAM, NO_PROGRAM, "", 0, *how, "", "", "") for seed in seeds)

@@ -1,0 +1,18 @@
+# What do traces and evolution each add? The paper reports 14, 62 and 72%.
+settings:
+  agent: anthropic
+  tasks: libero_pro_short
+  skills: none
+  protocol: paper
+  budgets.campaign.dollars: 1500
+  coordinator.tasks_at_once: 4
+arms:
+  # Without traces there is one kind of failure, so all 8 versions may be aimed at it.
+  no traces: {traces: false, search: {versions_per_failure: 8, tuning_rounds: 0, rounds: 0}}
+  traces: {search: {tuning_rounds: 0, rounds: 0}}
+  traces and evolution: {}
+differences:
+  - "Perception is the simulator's own masks, and not SAM3, so the scores cannot stand beside the published ones."
+  - "IK, grasps and planning are our own, in place of PyRoki, Contact-GraspNet and cuRobo."
+  - "The agent is a tool-use loop with our prompts, and not a coding agent. Code enforces its seeds and budgets."
+  - "Without traces, the agent still sees which seeds a program solves, and may look at a scene before it moves."

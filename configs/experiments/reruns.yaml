@@ -1,0 +1,15 @@
+# Do later skills mend earlier tasks? The paper reports 74.6 and 82.2% on Long, with Opus 5.
+settings:
+  agent: anthropic
+  tasks: libero_pro_long
+  skills: none
+  protocol: paper
+  budgets.campaign.dollars: 800
+grid:
+  coordinator.reruns: [false, true]
+repeats: 3
+differences:
+  - "Perception is the simulator's own masks, and not SAM3, so the scores cannot stand beside the published ones."
+  - "IK, grasps and planning are our own, in place of PyRoki, Contact-GraspNet and cuRobo."
+  - "The agent is a tool-use loop with our prompts, and not a coding agent. Code enforces its seeds and budgets."
+  - "The arms are separate runs. Reruns are chosen by development and unseen scores, and never by held-out ones."
