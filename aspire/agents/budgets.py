@@ -20,43 +20,52 @@ class CampaignOverBudgetError(AspireError):
 
 
 class Purse:
-    """Books the most that a call can cost before it is made. One that is never settled stays booked at that."""
+    """Books the most that a call can cost before it is made.
+
+    One that is never settled stays booked at that against the campaign. It spares its job and task, whose limits end
+    them for good, which an outage should not.
+    """
 
     def __init__(self, ledger: Ledger, budgets: Budgets) -> None:
         self._ledger, self._budgets = ledger, budgets
-        self._settled = threading.Condition()
-        self._open_calls = 0
+        self._changed = threading.Condition()
+        self._open: dict[str, tuple[Job, Spending]] = {}
 
     @contextmanager
     def booking(self, job: Job, most: Spending) -> Iterator[Callable[[Spending], None]]:
-        """Yields the function that settles the call. Short of room, it first waits for the calls under way."""
+        """Yields the function that settles the call. Short of room, it first waits for the calls that may make some."""
         call = uuid.uuid4().hex
-        with self._settled:
-            self._settled.wait_for(lambda: not self._open_calls or not self._shortfall(job, most))
+        with self._changed:
+            while (scope := next(self._shortfalls(job, most), None)) and self._open_in(scope[0], job):
+                self._changed.wait()
             self.check(job, most)
             self._ledger.add_spending(call, job.id, job.task, most, settled=False)
-            self._open_calls += 1
+            self._open[call] = job, most
         try:
             yield lambda spent: self._ledger.add_spending(call, job.id, job.task, spent, settled=True)
         finally:
-            with self._settled:
-                self._open_calls -= 1
-                self._settled.notify_all()
+            with self._changed:
+                del self._open[call]
+                self._changed.notify_all()
 
     def check(self, job: Job, more: Spending) -> None:
         """Raises unless every budget has room for so much more."""
-        if error := self._shortfall(job, more):
-            raise error
+        for scope, message in self._shortfalls(job, more):
+            raise (CampaignOverBudgetError if scope == "campaign" else OverBudgetError)(message)
 
-    def _shortfall(self, job: Job, more: Spending) -> AspireError | None:
-        for scope, calls in (("job", {"job": job.id}), ("task", {"task": job.task}), ("campaign", {})):
-            spent = self._ledger.spending(**calls)
+    def _open_in(self, scope: str, job: Job) -> list[Spending]:
+        same = {"job": "id", "task": "task"}.get(scope)
+        return [most for other, most in self._open.values() if not same or getattr(other, same) == getattr(job, same)]
+
+    def _shortfalls(self, job: Job, more: Spending) -> Iterator[tuple[str, str]]:
+        booked = {
+            "job": [self._ledger.spending(job=job.id, settled=True), *self._open_in("job", job)],
+            "task": [self._ledger.spending(task=job.task, settled=True), *self._open_in("task", job)],
+            "campaign": [self._ledger.spending()],
+        }
+        for scope, spendings in booked.items():
             for unit, shown in (("dollars", "${:,.2f}"), ("tokens", "{:,} tokens")):
-                limit, used = getattr(getattr(self._budgets, scope), unit), getattr(spent, unit)
+                limit, used = getattr(getattr(self._budgets, scope), unit), sum(getattr(s, unit) for s in spendings)
                 if limit is not None and used + getattr(more, unit) > limit:
-                    kind = CampaignOverBudgetError if scope == "campaign" else OverBudgetError
-                    return kind(
-                        f"The {scope} has used {shown.format(used)} of its {shown.format(limit)}, and one more call "
-                        f"could pass that (the setting budgets.{scope}.{unit})."
-                    )
-        return None
+                    spent = f"The {scope} has used {shown.format(used)} of its {shown.format(limit)}"
+                    yield scope, f"{spent}, and one more call could pass that (the setting budgets.{scope}.{unit})."

@@ -37,7 +37,7 @@ class _Known:
     program: Program
     hypothesis: str
     outcomes: dict[int, Outcome] = field(default_factory=dict)
-    run_here: bool = False
+    episodes: dict[int, Episode] = field(default_factory=dict)
 
     @property
     def version(self) -> Version:
@@ -92,7 +92,7 @@ class Toolbox:
     @property
     def versions(self) -> list[Version]:
         """The programs that this job has run, oldest first."""
-        return [known.version for known in self._known if known.run_here]
+        return [known.version for known in self._known if known.episodes]
 
     @property
     def numbered(self) -> dict[int, Version]:
@@ -150,11 +150,10 @@ class Toolbox:
             self._known.append(_Known(self._link(source), hypothesis))
             number = len(self._known)
         known = self._find(number)
-        known.run_here = True
         trials = trials_for(known.program, self.job.task, seeds, self._conditions)
-        ran = Version(
-            source, hypothesis, [e.outcome for e in self.evaluator.run(trials, f"{self.job.name}, version {number}")]
-        )
+        episodes = self.evaluator.run(trials, f"{self.job.name}, version {number}")
+        known.episodes.update(zip(seeds, episodes, strict=True))
+        ran = Version(source, hypothesis, [episode.outcome for episode in episodes])
         known.outcomes |= {o.seed: o for o in (ran if self.job.traces else ran.without_traces()).outcomes}
         return known.version
 
@@ -166,7 +165,8 @@ class Toolbox:
         known = self._find(number)
         if seed not in known.outcomes:
             raise RefusedError(f"Version {number} has not run on {seed}. Valid choices: {spell_seeds(known.outcomes)}.")
-        return self.evaluator.run(trials_for(known.program, self.job.task, [seed], self._conditions), self.job.name)[0]
+        trials = trials_for(known.program, self.job.task, [seed], self._conditions)
+        return known.episodes.get(seed) or self.evaluator.run(trials, self.job.name)[0]
 
     def read_skill(self, name: str) -> Skill:
         skill = self.library[name]

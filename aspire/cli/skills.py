@@ -74,7 +74,9 @@ def search_skills(
 
 
 @app.command("check")
-def check_skills(skills: Choice = "starter", as_json: options.Json = False) -> None:
+def check_skills(
+    skills: Annotated[str, Option(help="starter, or a folder.")] = "starter", as_json: options.Json = False
+) -> None:
     """Report every malformed skill, breach of the policy and near-duplicate. Exits with 1 if there is any."""
     from aspire.cli.output import show, show_json
     from aspire.library.audit import audit
@@ -155,6 +157,7 @@ def snapshot_skills(
 ) -> None:
     """Write a library with its evidence, as it would be had it learned from some tasks only."""
     from aspire.cli.output import show
+    from aspire.contracts.errors import InputError
     from aspire.evaluation.tasks import resolve_tasks
     from aspire.library.exchange import write_library
     from aspire.library.library import open_library
@@ -164,5 +167,7 @@ def snapshot_skills(
     library = learned_only_from(
         open_library(skills), lambda task: (not only or task in wanted) and task not in unwanted
     )
+    if strangers := [file.parent for file in folder.glob("[!.]*/*") if file.parent.name not in library]:
+        raise InputError(f"{strangers[0]} is no part of this snapshot. Choose an empty folder.")
     write_library(folder, library, evidence=True)
     show(f"Wrote {len(library)} skills to {folder}.")

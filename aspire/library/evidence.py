@@ -16,6 +16,7 @@ class Verification(Model):
     agent: str
     isolation: Isolation
     track: str
+    protocol: str
     seeds: list[int]
     score: Score
     program: str

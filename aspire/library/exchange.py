@@ -12,7 +12,7 @@ import yaml
 from aspire.contracts.errors import InputError
 from aspire.files import make_results_folder, read_text, write_file
 from aspire.library.evidence import Evidence
-from aspire.library.library import Library, needs, open_library, write_skill
+from aspire.library.library import Library, needs, open_library, read_evidence, write_skill
 from aspire.library.likeness import find_twin
 from aspire.library.skill import TOPICS, Skill, parse_skill
 
@@ -69,11 +69,13 @@ def verified_part(library: Library) -> Library:
 
 
 def write_library(folder: Path, library: Library, *, evidence: bool) -> None:
-    """Writes a library's skills into a folder. It writes nothing if a different skill is in the way of one."""
+    """Writes a library's skills into a folder. It writes nothing if that would replace anything with something else."""
     files = {skill.name: folder / skill.name / "SKILL.md" for skill in library}
-    for skill in library:
-        if files[skill.name].exists() and read_text(files[skill.name]) != skill.text:
-            raise InputError(f"{files[skill.name]} exists and differs. Move it away, or choose another folder.")
+    for skill in (skill for skill in library if files[skill.name].exists()):
+        if read_text(files[skill.name]) != skill.text or (
+            evidence and read_evidence(folder / skill.name) != skill.evidence
+        ):
+            raise InputError(f"{folder / skill.name} exists and differs. Move it away, or choose another folder.")
     make_results_folder(folder)
     for skill in library:
         if evidence:

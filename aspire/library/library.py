@@ -62,8 +62,19 @@ class Library:
             self.link(skill.code or "")
             line = line_of_key(skill.text, "refines")
             self.lineage(skill)
+            self._check_footing(skill)
         except InputError as error:
             raise InputError(f"{origin}, line {line}: {error}") from None
+
+    def _check_footing(self, skill: Skill) -> None:
+        """Imports and `refines` may each be free of loops, and still make one together."""
+        seen, pending = set(), needs(skill)
+        while pending:
+            if (name := pending.pop()) == skill.name:
+                raise InputError(f"The skill {name!r} builds on itself, through what it imports and refines.")
+            if name not in seen:
+                seen.add(name)
+                pending += needs(self[name])
 
     def plus(self, skills: Iterable[Skill]) -> "Library":
         """Returns a library with these skills too, in place of any of the same name."""
@@ -122,7 +133,7 @@ def skill_files(choice: str) -> list[Path]:
     """Returns the SKILL.md files of the library `starter`, or of the one in a folder."""
     folder = library_folder(choice)
     if not folder.is_dir():
-        raise UnknownNameError.among("skill library", choice, ["none", "starter", "the path of a folder", "RUN@HASH"])
+        raise UnknownNameError.among("skill library", choice, ["none", "starter", "the path of a folder"])
     files = sorted(file for file in folder.glob("[!.]*/*") if file.name.lower() == "skill.md")
     if not files:
         raise InputError(f"{folder} holds no NAME/SKILL.md. For an empty library, choose `none`.")

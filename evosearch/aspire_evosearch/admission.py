@@ -32,6 +32,30 @@ def with_usage(library: Library, episodes: Sequence[Episode]) -> Library:
 
 def admit(bench: Bench, lessons: Lessons, library: Library) -> tuple[Library, list[Ruling]]:
     """Returns the library with all that may go in, and a ruling on each proposal. The bench has the task's snapshot."""
+    grown, rulings = _admit_each(bench, lessons, library)
+    promoted = {ruling.skill for ruling in rulings if ruling.promoted}
+    # The verifier had every proposal and an older library, and may have relied on what is now missing.
+    if promoted and not _still_verified(bench, grown[min(promoted)], grown):
+        reason = "The verifier's program fails without the proposals that were kept out, or with other tasks' edits."
+        verified = [skill for skill in lessons.verified if skill.name not in promoted]
+        rejected = [
+            *lessons.rejected,
+            *(Ruling(skill=name, promoted=False, reason=reason) for name in sorted(promoted)),
+        ]
+        return _admit_each(bench, replace(lessons, verified=verified, rejected=rejected), library)
+    return grown, rulings
+
+
+def _still_verified(bench: Bench, skill: Skill, library: Library) -> bool:
+    check = skill.evidence.verification
+    assert check
+    episodes = (
+        bench.run(library.link(check.program), check.seeds, "verifier") if library.can_link(check.program) else []
+    )
+    return score(episodes).successes >= bench.config.verifier.successes
+
+
+def _admit_each(bench: Bench, lessons: Lessons, library: Library) -> tuple[Library, list[Ruling]]:
     task, rulings = bench.task, list(lessons.rejected)
     for name, grade in lessons.grades.items():
         if name in bench.library:

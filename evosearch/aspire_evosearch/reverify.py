@@ -42,13 +42,14 @@ def _recheck(skill: Skill, library: Library, folder: Path, config: Config, evalu
     check, rules = skill.evidence.verification, config.verifier
     assert check
     (task,) = resolve_tasks([check.task])
-    conditions = config.conditions.model_copy(update={"perception": check.track})  # Tracks are never compared.
+    conditions = config.conditions.model_copy(update={"perception": check.track, "protocol": check.protocol})
     episodes = []
     if library.can_link(check.program):
         episodes = evaluator.run(trials_for(library.link(check.program), task, check.seeds, conditions), skill.name)
     solved = Score(successes=len(solved_with(skill, episodes)), trials=len(check.seeds))
     holds = solved.rate >= min(rules.successes / rules.seeds, check.score.rate)
-    checked = skill.noting(retired=None if holds else f"Its verification, once {check.score}, now gives {solved}.")
+    now = f"now gives {solved}" if episodes else "imports a skill that is gone"
+    checked = skill.noting(retired=None if holds else f"Its verification, once {check.score}, {now}.")
     if checked != skill:
         write_evidence(folder, checked)
     return Recheck(skill=skill.name, task=task, track=check.track, score=solved, status=checked.evidence.status)

@@ -67,7 +67,7 @@ class Search:
             target=budget.threshold,
         )
         toolbox = self._assign(agent, job)
-        if not toolbox.chosen:
+        if not (toolbox.versions and toolbox.chosen):
             bench.say(f"{agent} wrote no program. {toolbox.notes}")
             return False
         first, *repairs = toolbox.versions

@@ -1,5 +1,7 @@
 """The gate of the library: a skill gets in only if a fresh agent reproduces its effect."""
 
+import ast
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -66,9 +68,10 @@ def verify(bench: Bench, agent: str, proposals: Sequence[Skill]) -> Lessons:
         agent=agent,
         isolation=toolbox.isolation,
         track=bench.config.perception,
+        protocol=bench.config.protocol,
         seeds=list(seeds),
         score=score(episodes),
-        program=chosen.source,
+        program=_without_idle_imports(chosen.source, proposals, episodes),
     )
     for skill in proposals:
         if objection := _objection(skill, episodes, toolbox, rules.successes):
@@ -76,6 +79,18 @@ def verify(bench: Bench, agent: str, proposals: Sequence[Skill]) -> Lessons:
         else:
             lessons.verified.append(skill.noting(verification=verification))
     return lessons
+
+
+def _without_idle_imports(source: str, proposals: Sequence[Skill], episodes: Sequence[Episode]) -> str:
+    """A proposal that was never called is kept out, and the program must still run without it."""
+    idle = {skill.function for skill in proposals}.difference(*(episode.outcome.skills_used for episode in episodes))
+    tree = ast.parse(source)
+    imports = [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and node.module == "skills"]
+    if not any(alias.name in idle for node in imports for alias in node.names):
+        return source
+    for node in imports:
+        node.names = [alias for alias in node.names if alias.name not in idle]
+    return re.sub(r"from skills import *$", "pass", ast.unparse(tree), flags=re.MULTILINE) + "\n"
 
 
 def solved_with(skill: Skill, episodes: Sequence[Episode]) -> list[Episode]:
@@ -100,5 +115,6 @@ def _objection(skill: Skill, episodes: Sequence[Episode], toolbox: Toolbox, need
 
 
 def _does_everything(skill: Skill, episode: Episode) -> bool:
-    deeds = (call for call in read_calls(episode.path) if call.masks or call.ticks[1] > call.ticks[0])
+    calls = (call for call in read_calls(episode.path) if "gripper" not in call.tool and call.tool != "go_home")
+    deeds = (call for call in calls if call.masks or call.ticks[1] > call.ticks[0])
     return all(skill.function in call.skills for call in deeds)

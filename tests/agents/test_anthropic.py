@@ -186,6 +186,15 @@ def test_the_campaigns_budget_leaves_the_job_open_for_a_larger_one(api, work):
     assert work(FINISH).notes == "done"
 
 
+def test_an_outage_does_not_use_up_a_jobs_budget(work):
+    assert work(*[Say(text="I", fault="cut")] * 4, FINISH, budgets={"job": {"dollars": 2}}).notes == "done"
+
+
+def test_a_proposer_that_has_filled_its_places_is_asked_no_more(work):
+    toolbox = work(call("propose_program", program="pass", hypothesis="rest"), job={"role": "proposer"})
+    assert (len(toolbox.submitted), toolbox.notes) == (1, "Every candidate is in.")
+
+
 def test_the_turns_are_limited(api, work):
     api.model = lambda _: READ
     assert "has had its 3 turns" in work(model={"turns": 3}).notes

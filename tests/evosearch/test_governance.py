@@ -91,10 +91,23 @@ def test_a_whole_solution_in_other_words_is_kept_out_with_what_builds_on_it(benc
         "fetch", "what, height=0.12", f"open_gripper()\ngrasp_from_above(locate_object(what))\n{RAISE}", IMPORTS
     )
     wrapper = skill_text("fetch-if", "wanted, what", "return wanted and fetch(what)", "from skills import fetch\n")
-    _, rulings = rule(bench, [whole], 'from skills import fetch\nget_robot_state()\nfetch("red cube")')
+    _, rulings = rule(bench, [whole], 'from skills import fetch\nopen_gripper()\nfetch("red cube")')
     assert "whole solution" in rulings["fetch"]
     program = 'from skills import fetch, fetch_if\nfetch_if(False, "")\nfetch("red cube")'
     assert rule(bench, [whole, wrapper], program)[1]["fetch-if"] == "It builds on fetch, which was not promoted."
+
+
+def test_a_verification_holds_without_the_proposals_that_were_kept_out(bench):
+    spare = skill_text("wait-a-moment", "", "close_gripper()")
+    library, _ = rule(bench, [LIFT_UP, spare], f"from skills import wait_a_moment\n{WITH_SKILL}")
+    assert ("wait-a-moment" in library, library.can_link(library["lift-up"].evidence.verification.program)) == (
+        False,
+        True,
+    )
+    library, rulings = rule(
+        bench, [spare, LIFT_UP], f"from skills import wait_a_moment\n{WITH_SKILL}wait_a_moment()", "wrong"
+    )
+    assert ("lift-up" in library, "fails without" in rulings["lift-up"]) == (False, True)
 
 
 def test_a_duplicate_is_merged_whether_it_was_in_the_library_or_arrived_meanwhile(bench, taught):

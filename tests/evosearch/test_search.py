@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aspire.agents.jobs import Version
+from aspire.agents.jobs import RefusedError, Version
 from aspire.config import load_config
 from aspire.evaluation.evaluator import Evaluator
 from aspire.library.library import Library
@@ -31,10 +31,18 @@ set_down(held, target, gap=tune(-0.01, -0.02, 0.05), retreat=0.07); set_down(*bo
 
 @pytest.fixture(scope="module")
 def search(few_robosuite_seeds, tmp_path_factory, library):
-    def search(agent, **budget):
+    def search(agent, earlier=None, settings=(), **budget):
         search = Search(
-            Bench(LIFT, library, load_config(agent="external", search=budget), evaluator, {"external": agent})
+            Bench(
+                LIFT,
+                library,
+                load_config(agent="external", search=budget, **dict(settings)),
+                evaluator,
+                {"external": agent},
+            )
         )
+        if earlier:
+            search.start_from(earlier, "external")
         search.run()
         return search.lineage
 
@@ -68,6 +76,24 @@ def test_the_best_version_stands_even_if_the_actor_submits_a_worse_one(search):
         toolbox.submit(toolbox.run(GRASP, [101]).source)
 
     assert search(Scripted(actor=actor)).best.source == SOLUTION
+
+
+def test_an_actor_may_just_submit_the_version_that_it_was_given(search):
+    assert search(Scripted(actor=lambda toolbox: toolbox.submit(GRASP)), earlier=GRASP).best.source == GRASP
+
+
+def test_without_traces_an_agent_learns_only_success_and_without_linking_it_cannot_import(search):
+    def actor(toolbox):
+        (outcome,) = toolbox.run("result = 1; print(2); 1 / 0", [101]).outcomes
+        assert (outcome.error, outcome.result, outcome.diagnosis.summary) == (None, None, "The task is not solved.")
+        with pytest.raises(RefusedError, match="nothing is shown"):
+            toolbox.episode(1, 101)
+        with pytest.raises(RefusedError, match="guidance only"):
+            toolbox.run(GRASP)
+
+    agent = Scripted(actor=actor)
+    search(agent, settings={"traces": False, "linking": False})
+    assert agent.jobs[-1].versions[0].failures == ["goal_missed"]
 
 
 def test_marked_constants_and_skills_defaults_are_knobs(library):

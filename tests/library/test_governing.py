@@ -12,13 +12,13 @@ from aspire.contracts.trials import Score
 from aspire.files import shipped
 from aspire.library.evidence import Evidence, Grade, Use, Verification
 from aspire.library.exchange import import_topics, write_library
-from aspire.library.library import open_library
-from aspire.library.likeness import find_twin
+from aspire.library.library import Library, open_library
+from aspire.library.likeness import find_twin, holds_program
 from aspire.library.policy import violations
 from aspire.library.search import search
 from aspire.library.skill import parse_skill
 from aspire.library.snapshots import write_snapshot
-from lifting import LIFT_UP, skill_text
+from lifting import LIFT_UP, SOLUTION, skill_text
 from support import LIFT, aspire
 
 TOPIC_FILE = """---
@@ -54,6 +54,7 @@ CHECK = Verification(
     task=LIFT,
     agent="test",
     isolation="enforced",
+    protocol="v1",
     track="sim-masks",
     seeds=[101],
     score=Score(successes=1, trials=1),
@@ -127,6 +128,25 @@ def test_a_renamed_copy_is_a_twin_and_other_settings_or_another_kind_of_object_a
     assert find_twin(skill(copy.replace("suits: wide", "suits: wide flat")), library) is None
 
 
+@pytest.mark.parametrize("bodies", [("move([0, d, 0])", "move([0, 0, d])"), ("find('knob', d)", "find('handle', d)")])
+def test_skills_that_differ_in_a_direction_or_a_name_are_no_twins(bodies):
+    one, other = (skill(skill_text(name, "d", body)) for name, body in zip(("one", "other"), bodies, strict=True))
+    assert find_twin(one, [other]) is None
+
+
+def test_a_program_is_recognised_without_its_prints_and_under_other_variable_names():
+    copy = skill(skill_text("copy", "", SOLUTION.replace("tool", "hand")))
+    assert holds_program(copy, f""""Lifts."\n{SOLUTION}print("done")""")
+    assert not holds_program(skill(LIFT_UP), SOLUTION)
+
+
+def test_a_loop_of_an_import_and_a_refinement_is_refused():
+    one = skill(skill_text("one", "", "two()", "from skills import two\n"))
+    two = skill(skill_text("two", "", "pass").replace("\n---", "\nmetadata: {refines: one}\n---"))
+    with pytest.raises(InputError, match="builds on itself"):
+        Library([one, two]).check_references(one, "test")
+
+
 def test_a_snapshot_gives_back_the_library_and_stores_a_text_once(tmp_path, library):
     grown = library.plus([skill(LIFT_UP, learned_from=[LIFT])])
     names = [write_snapshot(tmp_path, each) for each in (library, grown)]
@@ -182,7 +202,10 @@ def test_the_commands_list_search_export_and_snapshot(tmp_path, library):
     ]
     (tmp_path / "out/scan-obstacles/SKILL.md").write_text("Mine.")
     assert "exists and differs" in skills("export", "out").stderr
+    assert "no part of this snapshot" in skills("snapshot", "mine", "--without", "robosuite").stderr
     skills("snapshot", "earlier", "--without", "robosuite")
+    with pytest.raises(InputError, match="exists and differs"):
+        write_library(tmp_path / "earlier", Library([library["set-down"].noting(author="me")]), evidence=True)
     assert open_library(str(tmp_path / "earlier")).digest() == library.digest()
 
 

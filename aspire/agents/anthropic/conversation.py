@@ -54,6 +54,8 @@ class Conversation:
         turns = desk.workplace.config.model.turns
         if sum(isinstance(entry, Reply) for entry in self._own()) >= turns:
             return desk.end(f"The model has had its {turns} turns (the setting model.turns).", self._branch)
+        if job.role == "proposer" and len(desk.toolbox.submitted) == job.submissions:
+            return desk.end("Every candidate is in.", self._branch)
         if self._service is None:
             raise NotRecordedError(job.id)
         setup = next(entry for entry in self._transcript.entries if isinstance(entry, Setup))

@@ -82,7 +82,6 @@ class Service:
         )
 
     def _stream(self, job: Job, request: dict[str, Any], most_input: int) -> Message:
-        self._workplace.pause()
         price = self._price
         dollars = (
             most_input * max(price.input, price.cache_write, price.cache_read) + self._model.max_tokens * price.output
@@ -91,6 +90,7 @@ class Service:
         with self._purse.booking(job, most) as settle:
             last_event = None
             try:
+                self._workplace.pause()
                 with self._client.messages.stream(**request) as stream:
                     for event in stream:
                         last_event = event.type

@@ -56,7 +56,7 @@ class JobServer:
 
     def _forward(self, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
         if tool == _CLAIM["name"] and self._may_claim:
-            if self._folder and (self._folder / client.SOCKET).exists():
+            if any(Path(job["folder"]) == self._folder for job in client.open_jobs(self._run)):
                 raise client.JobError("Finish the job that you have first. `brief` shows where it stands.")
             job = client.claim(self._run, _CLAIM_WAIT_S, self._worked_on)
             self._worked_on.append(job["task"])
