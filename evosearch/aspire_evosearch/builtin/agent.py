@@ -1,12 +1,13 @@
 """The builtin agent's part in each role."""
 
-import random
+from itertools import islice
 
 from aspire.agents.toolbox import Toolbox
+from aspire_evosearch.builtin.errors import NothingFitsError
 from aspire_evosearch.builtin.mutations import propose
 from aspire_evosearch.builtin.repairs import repair
 from aspire_evosearch.builtin.rules import write_rules
-from aspire_evosearch.builtin.situation import NothingFitsError, assess
+from aspire_evosearch.builtin.situation import Situation, assess, read_situation
 
 
 class BuiltinAgent:
@@ -19,14 +20,17 @@ class BuiltinAgent:
             toolbox.give_up(str(reason))
 
     def _work(self, toolbox: Toolbox) -> None:
-        job, situation = toolbox.job, assess(toolbox)
-        match job.role:
-            case "actor" | "verifier":
-                toolbox.submit(repair(toolbox, situation).source)
-            case "proposer":
-                # Seeded by the job, so that a resumed run proposes the same programs again.
-                for candidate in propose(situation, job.versions, job.tried, job.submissions, random.Random(job.name)):
+        job = toolbox.job
+        match job.role, job.versions:
+            case "actor" | "verifier", _:
+                toolbox.submit(repair(toolbox, _situation(toolbox)).source)
+            case "proposer", [_, *_]:
+                for candidate in propose(_situation(toolbox), job.versions, job.tried, job.submissions):
                     toolbox.submit(*candidate)
-            case "reporter":
-                for rule in write_rules(situation, *job.versions):
+            case "reporter", [first, *_, frozen] if first.failures and frozen.score.rate > first.score.rate:
+                for rule in islice(write_rules(_situation(toolbox), first, frozen), job.submissions):
                     toolbox.propose_skill(rule)
+
+
+def _situation(toolbox: Toolbox) -> Situation:
+    return assess(toolbox, read_situation(toolbox.instruction, toolbox.job.library))

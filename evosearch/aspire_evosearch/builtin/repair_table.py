@@ -2,27 +2,42 @@
 
 import ast
 import re
+from contextlib import suppress
 
 from aspire.contracts.errors import InputError, UnknownNameError
 from aspire.episodes.record import Failure
 from aspire.library.library import Library
 from aspire.library.skill import Skill
+from aspire_evosearch.builtin.steps import is_number, own_parameters
 
 Changes = dict[str, float]
 
-_ROW = re.compile(r"^\|([^|\n]*)\|\s*`([^`|\n]*=[^`|\n]*)`", re.MULTILINE)
+_ROW = re.compile(r"^\|([^|\n]*)\|[ \t]*`([^`|\n=]*=[^`|\n]*)`", re.MULTILINE)
 
 
 def read_table(skill: Skill) -> list[tuple[list[str], Changes]]:
-    """Returns the failures and the changes of each row. Rows that name no failure belong to some other table."""
-    rows = [(re.findall(r"\w+", failures.lower()), changes) for failures, changes in _ROW.findall(skill.text)]
-    return [(failures, _read_changes(changes, skill)) for failures, changes in rows if set(failures) & set(Failure)]
+    """Returns the failures and the changes of each row, or raises an `InputError` that names the first mistake."""
+    return [(failures, _read_changes(changes, skill)) for failures, changes in _rows(skill)]
 
 
 def listed_repairs(skill: Skill, library: Library, failure: Failure) -> list[Changes]:
-    """Returns the changes against a failure from a skill's table, then those that fit it from the skills it refines."""
-    rows = (row for relative in library.lineage(skill) for row in read_table(relative))
-    return [changes for failures, changes in rows if failure in failures and set(changes) <= set(skill.parameters)]
+    """Returns the changes against a failure from a skill's table, then those that fit it from the skills it refines.
+
+    A row with a mistake is passed over, so that one badly written skill cannot end a campaign.
+    """
+    repairs = []
+    for relative in library.lineage(skill):
+        for failures, changes in _rows(relative):
+            if failure in failures:
+                with suppress(InputError):
+                    repairs.append(_read_changes(changes, skill))
+    return repairs
+
+
+def _rows(skill: Skill) -> list[tuple[list[str], str]]:
+    """Rows that name no failure belong to some other table."""
+    rows = [(re.findall(r"\w+", failures.lower()), changes) for failures, changes in _ROW.findall(skill.text)]
+    return [(failures, changes) for failures, changes in rows if set(failures) & set(Failure)]
 
 
 def _read_changes(text: str, skill: Skill) -> Changes:
@@ -30,10 +45,10 @@ def _read_changes(text: str, skill: Skill) -> Changes:
     changes: Changes = {}
     for setting in text.split(","):
         name, _, value = map(str.strip, setting.partition("="))
-        if name not in skill.parameters:
-            raise InputError(f"{where}: {UnknownNameError.among('parameter', name, skill.parameters)}")
-        try:
+        if name not in own_parameters(skill):
+            raise InputError(f"{where}: {UnknownNameError.among('parameter', name, own_parameters(skill))}")
+        with suppress(SyntaxError, TypeError, ValueError, RecursionError, MemoryError):
             changes[name] = +ast.literal_eval(value)
-        except (SyntaxError, TypeError, ValueError):
-            raise InputError(f"{where}: {value!r} is no number.") from None
+        if not is_number(changes.get(name)):
+            raise InputError(f"{where}: {value!r} is no number.")
     return changes

@@ -8,36 +8,48 @@ from itertools import zip_longest
 from aspire.agents.jobs import Version
 from aspire.agents.toolbox import Toolbox
 from aspire.episodes.record import Failure, Outcome
-from aspire_evosearch.builtin.plan import Choice, Plan, describe_change, read_plan
+from aspire_evosearch.builtin.outline import Line
+from aspire_evosearch.builtin.plan import Choice, Plan, describe_change, index_at, with_choice
 from aspire_evosearch.builtin.repair_table import listed_repairs
 from aspire_evosearch.builtin.situation import Situation
 
 _TRIAL_SEEDS = 3
+# These shut the fingers on nothing on purpose, to push with them.
+_PUSHING_STEPS = ("push", "close")
 
 
-def suspects(plan: Plan, failed: Sequence[Outcome]) -> list[str]:
-    """Returns the steps that can have caused some failures, likeliest first."""
-    diagnoses = [outcome.diagnosis for outcome in failed if outcome.diagnosis]
-    ((skill, failure), _), *_ = Counter((found.skill, found.failure) for found in diagnoses).most_common()
-    steps = ["locate", "grasp", "carry", "place"]
-    noticed = next((step for step in steps if plan[step].skill.function == skill), "place")
-    backwards = steps[steps.index(noticed) :: -1]
+def suspects(lines: Sequence[Line], version: Version, failure: Failure) -> tuple[Failure, list[int]]:
+    """Returns what a kind of failure means here, and the places of the lines that can have caused it, likeliest first."""
+    diagnoses = (outcome.diagnosis for outcome in version.failed_with(failure))
+    ((noticed, _),) = Counter(index_at(version.source, found.line) for found in diagnoses if found).most_common(1)
+    if noticed is not None and failure is Failure.CLOSED_ON_NOTHING and lines[noticed].step in _PUSHING_STEPS:
+        failure, noticed = Failure.GOAL_MISSED, None
+    # Any action may have missed its goal or wasted ticks. Other failures belong to the action in which they show.
+    if noticed is None or failure is Failure.OUT_OF_TICKS:
+        return failure, list(reversed(range(len(lines))))
+    backwards = [index for index in range(noticed, -1, -1) if lines[index].action == lines[noticed].action]
     # A drop shows while carrying, but begins with the grasp.
-    return sorted(backwards, key=lambda step: failure is Failure.DROPPED and step != "grasp")
+    return failure, sorted(backwards, key=lambda index: failure is Failure.DROPPED and lines[index].step != "grasp")
 
 
-def repairs(situation: Situation, plan: Plan, failure: Failure, failed: Sequence[Outcome]) -> Iterator[Plan]:
-    """Yields repaired plans: the best listed repair of each suspect step, then the next best, then other skills."""
+def repairs(situation: Situation, version: Version, diagnosed: Failure) -> Iterator[Plan]:
+    """Yields repaired plans: the best listed repair of each suspect line, then the next best, then other skills."""
+    plan, lines = situation.read(version.source), situation.lines
+    failure, indices = suspects(lines, version, diagnosed)
     options = [
-        [{step: plan[step].changed(change)} for change in listed_repairs(plan[step].skill, situation.library, failure)]
-        for step in suspects(plan, failed)
+        [
+            (index, plan[index].changed(change))
+            for change in listed_repairs(plan[index].skill, situation.library, failure)
+        ]
+        for index in indices
+        if not (failure is Failure.GOAL_MISSED and _is_plainly_named(lines[index]))
     ]
-    if failure is Failure.GOAL_MISSED:  # No call went wrong, so no step is much likelier than another.
+    if failure is Failure.GOAL_MISSED:  # No call went wrong, so no line is much likelier than another.
         ordered = [change for row in zip_longest(*options) for change in row if change]
     else:
-        ordered = [change for step_options in options for change in step_options]
-    ordered += [{step: Choice(skill)} for step in suspects(plan, failed) for skill in situation.skills(step)]
-    return (repaired for change in ordered if (repaired := {**plan, **change}) != plan)
+        ordered = [change for line_options in options for change in line_options]
+    ordered += [(index, Choice(skill)) for index in indices for skill in situation.skills(lines[index])]
+    return (with_choice(plan, index, choice) for index, choice in ordered if choice != plan[index])
 
 
 def repair(toolbox: Toolbox, situation: Situation) -> Version:
@@ -55,16 +67,21 @@ def repair(toolbox: Toolbox, situation: Situation) -> Version:
     return best
 
 
+def _is_plainly_named(line: Line) -> bool:
+    """An instruction gives no relation for an object that is the only one of its kind, so no other was meant."""
+    return line.step == "locate" and len(line.inputs) == 1
+
+
 def _next_repair(
     toolbox: Toolbox, situation: Situation, version: Version
 ) -> tuple[str, str, Failure, list[Outcome]] | None:
-    plan = read_plan(version.source, situation.library)
+    plan = situation.read(version.source)
     tried = {known.source for known in toolbox.versions}
     for failure in filter(toolbox.may_run, version.failures):
-        failed = version.failed_with(failure)
-        for repaired in repairs(situation, plan, failure, failed):
+        for repaired in repairs(situation, version, failure):
             if (source := situation.program(repaired)) not in tried:
-                return source, f"{describe_change(plan, repaired)} against {failure}", failure, failed[:_TRIAL_SEEDS]
+                hypothesis = f"{describe_change(plan, repaired)} against {failure}"
+                return source, hypothesis, failure, version.failed_with(failure)[:_TRIAL_SEEDS]
     return None
 
 

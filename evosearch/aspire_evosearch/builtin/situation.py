@@ -1,84 +1,81 @@
-"""What the agent learns from the instruction and one look: the kind of object, and so the skills that fit."""
+"""What the agent learns from the instruction and one look: the kinds of object, and so the skills that fit."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from aspire.agents.toolbox import Toolbox
 from aspire.library.library import Library
 from aspire.library.skill import Skill
-from aspire_evosearch.builtin.instruction import Transfer, read_transfer
-from aspire_evosearch.builtin.plan import STEP_INPUTS, Choice, Plan, write_probe, write_program
-from aspire_evosearch.builtin.repair_table import read_table
+from aspire_evosearch.builtin.errors import NothingFitsError
+from aspire_evosearch.builtin.instruction import read_actions
+from aspire_evosearch.builtin.outline import Line, outline
+from aspire_evosearch.builtin.plan import Choice, Plan, read_plan, write_program
+from aspire_evosearch.builtin.references import Reference
+from aspire_evosearch.builtin.steps import skills_for, spell_traits
 
 _SEEDS_TO_LOOK_AT = 3
-
-
-class NothingFitsError(Exception):
-    """The library, or this agent, has nothing for the task."""
+_LOCATORS_TO_TRY = 4
 
 
 @dataclass(frozen=True)
 class Situation:
-    """A transfer, with the traits of its item (such as `wide`) and of its target (such as `to-flat`)."""
+    """The lines of a task's program, with the measured traits of its objects and the skill that found them."""
 
-    transfer: Transfer
+    lines: Sequence[Line]
     library: Library
-    item_traits: tuple[str, ...] = ()
-    target_traits: tuple[str, ...] = ()
+    measured: Mapping[Reference | None, Sequence[str]] = field(default_factory=dict)
+    locator: Skill | None = None
 
-    def traits(self, step: str) -> tuple[str, ...]:
-        """The traits that matter to a step."""
-        return self.item_traits if step == "grasp" else self.item_traits + self.target_traits
+    def traits(self, line: Line) -> list[str]:
+        """The traits that matter to a line: its item's, such as `wide`, then its target's, such as `to-flat`."""
+        if line.step == "locate":
+            return []
+        # A spot beside a landmark has nothing of the landmark's shape.
+        beside = "to-spot" in line.kinds and line.step != "spot"
+        target = [] if beside else [f"to-{trait}" for trait in self.measured.get(line.target, ())]
+        traits = dict.fromkeys([*self.measured.get(line.item, ()), *target, *line.kinds])
+        return sorted(traits, key=lambda trait: trait.startswith("to-"))
 
-    def skills(self, step: str) -> list[Skill]:
-        """Returns a step's skills: those that suit the traits, the most specific first, then the other general ones."""
-        serving = [skill for skill in self.library if skill.code and skill.metadata.get("step") == step]
-        suited = [skill for skill in serving if _suits(skill) <= set(self.traits(step))]
-        general = [skill for skill in serving if skill not in suited and "refines" not in skill.metadata]
-        return sorted(suited, key=lambda skill: (-len(_suits(skill)), -_revision(skill))) + general
+    def skills(self, line: Line) -> list[Skill]:
+        """Returns the skills that can serve a line, the likeliest first."""
+        skills = skills_for(line.step, self.traits(line), self.library)
+        return sorted(skills, key=lambda skill: skill is not self.locator)
 
-    def choose(self, step: str) -> Choice:
-        if not (skills := self.skills(step)):
-            raise NothingFitsError(f"The library has no skill for the step `{step}`.")
+    def choose(self, line: Line) -> Choice:
+        if not (skills := self.skills(line)):
+            kind = f" that suits `{' '.join(line.kinds)}`" if line.kinds else ""
+            raise NothingFitsError(f"The library has no skill for the step `{line.step}`{kind}.")
         return Choice(skills[0])
 
     def first_plan(self) -> Plan:
-        return {step: self.choose(step) for step in STEP_INPUTS}
+        return tuple(map(self.choose, self.lines))
 
     def program(self, plan: Plan) -> str:
-        return write_program(self.transfer, plan)
+        return write_program(self.lines, plan)
+
+    def read(self, source: str) -> Plan:
+        return read_plan(source, self.lines, self.library)
 
 
-def _traits(words: Iterable[object]) -> list[str]:
-    """Spells traits so that they can be part of a skill's name."""
-    return [trait for word in words if (trait := "-".join(re.findall("[a-z0-9]+", str(word).lower())))]
+def read_situation(instruction: str, library: Library) -> Situation:
+    """Returns what the instruction alone tells."""
+    return Situation(outline(read_actions(instruction), library), library)
 
 
-def _suits(skill: Skill) -> set[str]:
-    return set(_traits(skill.metadata.get("suits", "").split()))
-
-
-def _revision(skill: Skill) -> int:
-    """Rules of one name are numbered from the second on, and the latest is tried first."""
-    number = skill.name.rpartition("-")[2]
-    return int(number) if number.isdigit() else 1
-
-
-def assess(toolbox: Toolbox) -> Situation:
-    """Reads the instruction, and measures its objects in a development scene."""
-    transfer = read_transfer(toolbox.instruction)
-    if transfer is None:
-        raise NothingFitsError("The builtin agent handles only instructions that move one object onto or into another.")
-    library = toolbox.job.library
-    for skill in library:
-        read_table(skill)  # So that a mistake in one shows before any episode is spent.
-    probe = write_probe(transfer, Situation(transfer, library).choose("locate"))
-    for seed in toolbox.job.seeds[:_SEEDS_TO_LOOK_AT]:
-        seen = toolbox.look(probe, seed)
-        match seen.result:
-            case [list(item), list(target)]:
-                where = ["enclosed"] if transfer.item.relation == "in" else []
-                return Situation(transfer, library, (*_traits(item), *where), tuple(f"to-{t}" for t in _traits(target)))
-    cause = seen.error or "The locating skill must return a dict whose `traits` is a list."
-    raise NothingFitsError(f"The builtin agent cannot locate the objects. {cause}")
+def assess(toolbox: Toolbox, situation: Situation) -> Situation:
+    """Measures the objects in a development scene, with the first skill that can locate them."""
+    lines = list(takewhile(lambda line: line.step == "locate", situation.lines))
+    situation.choose(lines[0])
+    traits = ", ".join(f'{line.output}["traits"]' for line in lines)
+    causes = []
+    for locator in situation.skills(lines[0])[:_LOCATORS_TO_TRY]:
+        probe = write_program(lines, (Choice(locator),) * len(lines)) + f"result = [{traits}]\n"
+        for seed in toolbox.job.seeds[:_SEEDS_TO_LOOK_AT]:
+            seen = toolbox.look(probe, seed)
+            found = [words for words in seen.result if isinstance(words, list)] if isinstance(seen.result, list) else []
+            if len(found) == len(lines):
+                measured = {line.item: spell_traits(words) for line, words in zip(lines, found, strict=True)}
+                return replace(situation, measured=measured, locator=locator)
+            causes.append(seen.error or "The locating skill must return a dict whose `traits` is a list.")
+    raise NothingFitsError(" ".join(["The builtin agent cannot locate the objects.", *causes[:1]]))
