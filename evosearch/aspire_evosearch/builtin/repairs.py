@@ -14,7 +14,7 @@ from aspire_evosearch.builtin.repair_table import listed_repairs
 from aspire_evosearch.builtin.situation import Situation
 
 _TRIAL_SEEDS = 3
-# These shut the fingers on nothing on purpose, to push with them.
+# These may shut the fingers on nothing on purpose, to push with them.
 _PUSHING_STEPS = ("push", "close")
 
 
