@@ -62,8 +62,7 @@ def _related(phrase: str, relation: str, text: str) -> Reference:
 
 def _name(text: str) -> str:
     """Returns the phrase to look for. Instructions name furniture loosely: a cabinet's layers are its drawers."""
-    name = re.sub(r"^the | cent(?:er|re)$|^(?:the )?cent(?:er|re) of (?:the )?", "", text)
-    name = re.sub(r"^cent(?:er|re) of (?:the )?", "", name).replace(" of the ", " of ")
+    name = re.sub(r"^cent(?:er|re) of | cent(?:er|re)$", "", text.removeprefix("the ").replace(" of the ", " of "))
     if found := _PART.fullmatch(name):
         part, owner = re.sub(r"layer$", "drawer", found["part"]), found["owner"]
         _check(owner or part)

@@ -19,7 +19,7 @@ _PUSHING_STEPS = ("push", "close")
 
 
 def suspects(lines: Sequence[Line], version: Version, failure: Failure) -> tuple[Failure, list[int]]:
-    """Returns what a kind of failure means here, and the places of the lines that can have caused it, likeliest first."""
+    """Returns what a failure means here, and the places of the lines that can have caused it, likeliest first."""
     diagnoses = (outcome.diagnosis for outcome in version.failed_with(failure))
     ((noticed, _),) = Counter(index_at(version.source, found.line) for found in diagnoses if found).most_common(1)
     if noticed is not None and failure is Failure.CLOSED_ON_NOTHING and lines[noticed].step in _PUSHING_STEPS:

@@ -75,7 +75,7 @@ def _takes_inputs(skill: Skill, step: str) -> bool:
     return (
         positional - len(signature.defaults) <= fewest
         and positional >= most
-        and len(signature.defaults) <= len(signature.args)
+        and len(signature.defaults) <= len(signature.args)  # Or `tunables` could not pair them with names.
         and None not in signature.kw_defaults
         and set(skill.tunables) <= set(own_parameters(skill))
     )
@@ -85,8 +85,8 @@ def _suits(skill: Skill) -> set[str]:
     return set(spell_traits(skill.metadata.get("suits", "").replace(",", " ").split()))
 
 
-def _specificity(skill: Skill) -> tuple[int, int, int]:
-    return len(_suits(skill) & _KINDS), len(_suits(skill)), _revision(skill)
+def _specificity(skill: Skill) -> tuple[int, int, bool, int]:
+    return len(_suits(skill) & _KINDS), len(_suits(skill)), "refines" in skill.metadata, _revision(skill)
 
 
 def _revision(skill: Skill) -> int:
