@@ -10,7 +10,7 @@ from itertools import count
 from aspire.library.library import Library
 from aspire_evosearch.builtin.instruction import Action
 from aspire_evosearch.builtin.references import Reference
-from aspire_evosearch.builtin.steps import skills_for
+from aspire_evosearch.builtin.steps import skills_for, spell_traits
 
 _RESERVED = ("held", "result", "tune")
 
@@ -67,7 +67,8 @@ class _Writer:
     def _swing(self, action: Action) -> None:
         part = action.item
         touched = replace(part, phrase=f"{part.phrase} handle") if action.verb == "open" else part
-        self._add(action.verb, self._locate(touched), self._locate(action.target or part), kinds=(part.noun,))
+        kinds = tuple(spell_traits(part.phrase.split())) if part.noun == "drawer" else ("door",)
+        self._add(action.verb, self._locate(touched), self._locate(action.target or part), kinds=kinds)
         self._swung.add(part.phrase)
         self._variables = {known: name for known, name in self._variables.items() if not self._has_swung(known)}
 

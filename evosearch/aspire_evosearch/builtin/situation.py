@@ -12,7 +12,7 @@ from aspire_evosearch.builtin.instruction import read_actions
 from aspire_evosearch.builtin.outline import Line, outline
 from aspire_evosearch.builtin.plan import Choice, Plan, read_plan, write_program
 from aspire_evosearch.builtin.references import Reference
-from aspire_evosearch.builtin.steps import skills_for, spell_traits
+from aspire_evosearch.builtin.steps import KINDS, skills_for, spell_traits
 
 _SEEDS_TO_LOOK_AT = 3
 _LOCATORS_TO_TRY = 4
@@ -44,7 +44,8 @@ class Situation:
 
     def choose(self, line: Line) -> Choice:
         if not (skills := self.skills(line)):
-            kind = f" that suits `{' '.join(line.kinds)}`" if line.kinds else ""
+            kinds = " ".join(kind for kind in line.kinds if kind in KINDS)
+            kind = f" that suits `{kinds}`" if kinds else ""
             raise NothingFitsError(f"The library has no skill for the step `{line.step}`{kind}.")
         return Choice(skills[0])
 
@@ -66,7 +67,7 @@ def read_situation(instruction: str, library: Library) -> Situation:
 def assess(toolbox: Toolbox, situation: Situation) -> Situation:
     """Measures the objects in a development scene, with the first skill that can locate them."""
     lines = list(takewhile(lambda line: line.step == "locate", situation.lines))
-    situation.choose(lines[0])
+    situation.first_plan()  # So that a step without a skill is named before any look is spent.
     traits = ", ".join(f'{line.output}["traits"]' for line in lines)
     causes = []
     for locator in situation.skills(lines[0])[:_LOCATORS_TO_TRY]:

@@ -23,7 +23,7 @@ STEP_INPUTS = {
     "approach": ("item",),
 }
 # A skill for another shape may work all the same. One for another kind of thing cannot.
-_KINDS = {"drawer", "door", "knob", "handled", "to-drawer", "to-compartment", "to-covered", "to-rack"}
+KINDS = {"drawer", "door", "knob", "handled", "to-drawer", "to-compartment", "to-covered", "to-rack"}
 
 
 def spell_traits(words: Iterable[object]) -> list[str]:
@@ -33,7 +33,9 @@ def spell_traits(words: Iterable[object]) -> list[str]:
 
 def skills_for(step: str, traits: Collection[str], library: Library) -> list[Skill]:
     """Returns a step's skills: those that suit the traits, the most specific first, then the other general ones."""
-    serving = [skill for skill in library if serves(skill, step, library) and _suits(skill) & _KINDS <= set(traits)]
+    serving = [skill for skill in library if serves(skill, step, library) and _suits(skill) & KINDS <= set(traits)]
+    if step == "place" and "to-covered" in traits:  # Nothing gets under a roof from above.
+        serving = [skill for skill in serving if "to-covered" in _suits(skill)]
     suited = [skill for skill in serving if _suits(skill) <= set(traits)]
     general = [skill for skill in serving if skill not in suited and "refines" not in skill.metadata]
     return sorted(suited, key=_specificity, reverse=True) + general
@@ -86,7 +88,7 @@ def _suits(skill: Skill) -> set[str]:
 
 
 def _specificity(skill: Skill) -> tuple[int, int, bool, int]:
-    return len(_suits(skill) & _KINDS), len(_suits(skill)), "refines" in skill.metadata, _revision(skill)
+    return len(_suits(skill) & KINDS), len(_suits(skill)), "refines" in skill.metadata, _revision(skill)
 
 
 def _revision(skill: Skill) -> int:
