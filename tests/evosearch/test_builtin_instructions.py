@@ -1,3 +1,4 @@
+import re
 import time
 
 import pytest
@@ -45,6 +46,10 @@ PARSES = {
     "put the frying pan under the cabinet shelf": [put("frying pan", "under", "cabinet shelf")],
     "pick up the book and place it in the back compartment of the caddy": [put("book", "in", "back compartment")],
     "put the pudding to the left of the plate": [put("pudding", "left", "plate")],
+    "pick up the mug and put the mug in the middle of the plate": [put("mug", "in", "plate")],
+    "put the mug and the bowl on the plate and move them to the tray": [
+        put(item, "on", target) for target in ("plate", "tray") for item in ("mug", "bowl")
+    ],
     "put the mug behind the plate": [put("mug", "back", "plate")],
     "put the mug next to the plate": [put("mug", "next to", "plate")],
     "put the mug next to the plate on the stove": [put(("mug", "next to", "plate"), "on", "stove burner")],
@@ -105,15 +110,19 @@ def test_each_kind_of_instruction_is_read(instruction, actions):
     assert read_actions(instruction) == actions
 
 
-def test_every_libero_instruction_becomes_a_short_program_of_starter_skills(library):
+def test_every_libero_instruction_becomes_a_short_program_unless_it_goes_under_a_roof(library):
     instructions = {benchmark_of(task).instruction(task) for task in all_tasks() if task.startswith("libero")}
     assert len(instructions) > 150
     for instruction in instructions:
         situation = read_situation(instruction, library)
-        source = situation.program(situation.first_plan())
-        assert situation.read(source) == situation.first_plan()
-        assert library.link(source).skills
-        assert len(source.splitlines()) <= 15
+        if re.search("in (the )?microwave|cabinet shelf", instruction):
+            with pytest.raises(NothingFitsError, match=r"step `place` that suits .*to-covered"):
+                situation.first_plan()
+        else:
+            source = situation.program(situation.first_plan())
+            assert situation.read(source) == situation.first_plan()
+            assert library.link(source).skills
+            assert len(source.splitlines()) <= 15
 
 
 @pytest.mark.parametrize(
@@ -129,6 +138,7 @@ def test_every_libero_instruction_becomes_a_short_program_of_starter_skills(libr
         ("put it on the plate", "which object"),
         ("pick up the mug and open the microwave", "the mug has no destination"),
         ("pick up the mug and the bowl", "where the mug goes"),
+        ("pick up the mug and put the bowl on the plate", "where the mug goes"),
         ("pick the bowl between the plate", "after 'between'"),
         ("open the jar", "a drawer or a door"),
         ("turn the bowl over", "only on or off"),

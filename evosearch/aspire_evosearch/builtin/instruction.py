@@ -95,6 +95,7 @@ class _Reader:
 
     actions: list[Action] = field(default_factory=list)
     waiting: list[Reference] = field(default_factory=list)
+    last_moved: list[Reference] = field(default_factory=list)
     verb: str = ""
 
     def read(self, clause: str) -> None:
@@ -108,7 +109,7 @@ class _Reader:
         if verb == "pick":
             self.waiting = self._items(rest)
         elif verb in ("put", "stack", "push"):
-            self._move("push" if verb == "push" else "put", rest)
+            self._move("push" if verb == "push" else "put", rest, continued=rest == clause)
         elif self.waiting:
             raise NothingFitsError(f"It cannot {verb} anything while the {self.waiting[0].phrase} has no destination.")
         else:
@@ -119,7 +120,7 @@ class _Reader:
             raise NothingFitsError(f"It does not say where the {self.waiting[0].phrase} goes.")
         return [*self.actions, *(Action("pick", item) for item in self.waiting)]
 
-    def _move(self, verb: Verb, text: str) -> None:
+    def _move(self, verb: Verb, text: str, continued: bool) -> None:
         if found := _DESTINATION.fullmatch(text):
             named, where, place = found[1], found[2] or found[3], found[4]
         elif found := _BESIDE.fullmatch(text):
@@ -132,11 +133,15 @@ class _Reader:
             where = "in" if target.noun in ("compartment", "drawer") else "on"
         if where == "on":
             target = surface_of(target)
-        if named == "them" and not self.waiting and self.actions and self.actions[-1].where == "on":
+        stacked = len(self.last_moved) == 1 and self.actions[-1].where == "on"
+        if named == "them" and stacked and not self.waiting:
             self._move_stack(verb, where, target)
-        else:
-            self.actions += [Action(verb, item, where, target) for item in self._items(named or "it")]
-            self.waiting = []
+            return
+        items = self._items(named or "it")
+        if self.waiting and not continued and items != self.waiting:
+            raise NothingFitsError(f"It does not say where the {self.waiting[0].phrase} goes.")
+        self.actions += [Action(verb, item, where, target) for item in items]
+        self.last_moved, self.waiting = items, []
 
     def _move_stack(self, verb: Verb, where: str, target: Reference) -> None:
         """A stack would topple on the way, so its base goes first and the stack is built at the destination."""
@@ -146,12 +151,14 @@ class _Reader:
 
     def _items(self, text: str) -> list[Reference]:
         """Returns the waiting objects, and those that the text adds."""
+        if text == "them" and self.last_moved:
+            return self.waiting or self.last_moved
         if text in ("it", "them"):
             return self.waiting or [self._antecedent(moved=True)]
         item = read_reference(text.removeprefix("both "))
         if text.startswith("both ") and not item.relation and re.search("[^s]s$", item.phrase):
             return [*self.waiting, *(Reference(item.phrase[:-1], side) for side in ("left", "right"))]
-        return [*self.waiting, item]
+        return self.waiting if item in self.waiting else [*self.waiting, item]
 
     def _antecedent(self, moved: bool = False) -> Reference:
         """What "it" means: the last destination, or else what was last opened, closed or turned."""

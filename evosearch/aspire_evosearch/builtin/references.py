@@ -36,7 +36,7 @@ def read_reference(text: str) -> Reference:
     if found := _RELATION.fullmatch(text):
         return _related(_name(found["phrase"]), found["relation"], found["landmarks"])
     name = _name(text)
-    found = re.fullmatch(rf"({SIDE}|middle) (.+)", name)
+    found = re.fullmatch(rf"({SIDE}|middle) (?!of )(.+)", name)
     # A part's position is its name, which perception knows.
     return Reference(found[2], found[1]) if found and not _PART.fullmatch(name) else Reference(name)
 
@@ -62,7 +62,9 @@ def _related(phrase: str, relation: str, text: str) -> Reference:
 
 def _name(text: str) -> str:
     """Returns the phrase to look for. Instructions name furniture loosely: a cabinet's layers are its drawers."""
-    name = re.sub(r"^cent(?:er|re) of | cent(?:er|re)$", "", text.removeprefix("the ").replace(" of the ", " of "))
+    name = re.sub(
+        r"^(?:middle|cent(?:er|re)) of | cent(?:er|re)$", "", text.removeprefix("the ").replace(" of the ", " of ")
+    )
     if found := _PART.fullmatch(name):
         part, owner = re.sub(r"layer$", "drawer", found["part"]), found["owner"]
         _check(owner or part)

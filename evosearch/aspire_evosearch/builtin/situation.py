@@ -16,6 +16,7 @@ from aspire_evosearch.builtin.steps import KINDS, skills_for, spell_traits
 
 _SEEDS_TO_LOOK_AT = 3
 _LOCATORS_TO_TRY = 4
+_MAX_TRAITS = 8  # A rule lists them all in its description, whose length is limited.
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,9 @@ def assess(toolbox: Toolbox, situation: Situation) -> Situation:
             seen = toolbox.look(probe, seed)
             found = [words for words in seen.result if isinstance(words, list)] if isinstance(seen.result, list) else []
             if len(found) == len(lines):
-                measured = {line.item: spell_traits(words) for line, words in zip(lines, found, strict=True)}
+                measured = {
+                    line.item: spell_traits(words)[:_MAX_TRAITS] for line, words in zip(lines, found, strict=True)
+                }
                 return replace(situation, measured=measured, locator=locator)
             causes.append(seen.error or "The locating skill must return a dict whose `traits` is a list.")
     raise NothingFitsError(" ".join(["The builtin agent cannot locate the objects.", *causes[:1]]))

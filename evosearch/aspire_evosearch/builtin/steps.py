@@ -28,7 +28,7 @@ KINDS = {"drawer", "door", "knob", "handled", "to-drawer", "to-compartment", "to
 
 def spell_traits(words: Iterable[object]) -> list[str]:
     """Spells traits so that they can be part of a skill's name."""
-    return [trait for word in words if (trait := "-".join(re.findall("[a-z0-9]+", str(word).lower())))]
+    return [trait for word in words if (trait := "-".join(re.findall("[a-z0-9]+", str(word).lower()[:40])))]
 
 
 def skills_for(step: str, traits: Collection[str], library: Library) -> list[Skill]:
