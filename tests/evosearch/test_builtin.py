@@ -288,7 +288,8 @@ def test_a_locating_skill_that_fails_is_passed_over(work, library):
     blind = skill("blind", "step: locate", "def blind(phrase, relation='', landmarks=()): return {'traits': 3}")
     toolbox = work("actor", library=Library([blind, *library]))
     assert "blind" not in toolbox.submitted[0].source
-    assert "`traits` is a list" in work("actor", library=Library([blind])).excuse
+    blinded = Library([blind, *(known for known in library if known.name != "locate-object")])
+    assert "`traits` is a list" in work("actor", library=blinded).excuse
 
 
 def test_an_empty_library_is_said(work):

@@ -24,6 +24,7 @@ OTHERS = {
     "close a door": "libero_90:33",
     "turn off": "libero_goal_task:7",
     "both": "libero_10_swap:1",
+    "both pots": "libero_10:8",
     "left and right": "libero_10_swap:4",
     "front and middle": "libero_90:16",
     "a stack": "libero_90:63",
