@@ -139,6 +139,7 @@ def test_every_libero_instruction_becomes_a_short_program_unless_it_goes_under_a
         ("pick up the mug and open the microwave", "the mug has no destination"),
         ("pick up the mug and the bowl", "where the mug goes"),
         ("pick up the mug and put the bowl on the plate", "where the mug goes"),
+        ("grab the mug and grab the bowl and put it on the plate", "where the mug goes"),
         ("pick the bowl between the plate", "after 'between'"),
         ("open the jar", "a drawer or a door"),
         ("turn the bowl over", "only on or off"),

@@ -106,10 +106,11 @@ class _Reader:
             verb, rest = self.verb, clause
         else:
             raise NothingFitsError(f"It begins with {verb!r}, and the agent can only {', '.join(_VERBS)}.")
+        continued = rest == clause
         if verb == "pick":
-            self.waiting = self._items(rest)
+            self.waiting = self._name_items(rest, continued)
         elif verb in ("put", "stack", "push"):
-            self._move("push" if verb == "push" else "put", rest, continued=rest == clause)
+            self._move("push" if verb == "push" else "put", rest, continued)
         elif self.waiting:
             raise NothingFitsError(f"It cannot {verb} anything while the {self.waiting[0].phrase} has no destination.")
         else:
@@ -126,7 +127,7 @@ class _Reader:
         elif found := _BESIDE.fullmatch(text):
             named, where, place = found[1], "next to", found[2]
         else:
-            self.waiting = self._items(text)
+            self.waiting = self._name_items(text, continued)
             return
         target = self._antecedent() if place == "it" else read_reference(place)
         if where == "to":
@@ -137,9 +138,7 @@ class _Reader:
         if named == "them" and stacked and not self.waiting:
             self._move_stack(verb, where, target)
             return
-        items = self._items(named or "it")
-        if self.waiting and not continued and items != self.waiting:
-            raise NothingFitsError(f"It does not say where the {self.waiting[0].phrase} goes.")
+        items = self._name_items(named or "it", continued)
         self.actions += [Action(verb, item, where, target) for item in items]
         self.last_moved, self.waiting = items, []
 
@@ -148,6 +147,13 @@ class _Reader:
         stacking = self.actions.pop()
         base = Action(verb, stacking.target or stacking.item, where, target)
         self.actions += [base, replace(stacking, target=base.arrived)]
+
+    def _name_items(self, text: str, continued: bool) -> list[Reference]:
+        """A clause with a verb of its own may name the waiting objects again, but no others."""
+        items = self._items(text)
+        if self.waiting and not continued and items != self.waiting:
+            raise NothingFitsError(f"It does not say where the {self.waiting[0].phrase} goes.")
+        return items
 
     def _items(self, text: str) -> list[Reference]:
         """Returns the waiting objects, and those that the text adds."""
@@ -167,7 +173,8 @@ class _Reader:
         last = self.actions[-1]
         if last.item.noun == "drawer" or (moved and last.where):
             return last.item
-        return replace(last.target or last.item, phrase=(last.target or last.item).phrase.removesuffix(" burner"))
+        meant = last.target or last.item
+        return replace(meant, phrase=meant.phrase.removesuffix(" burner"))
 
     def _swing(self, opening: bool, text: str) -> Action:
         verb: Verb = "open" if opening else "close"

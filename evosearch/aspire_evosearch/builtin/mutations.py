@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import zip_longest
+from itertools import chain, islice, zip_longest
 
 from aspire.agents.jobs import Version
 from aspire.agents.toolbox import Submission
@@ -31,9 +31,8 @@ def propose(situation: Situation, parents: Sequence[Version], tried: Sequence[st
     guided = (candidate for repaired in listed for candidate in (repaired, tuple(map(_bolder, plan, repaired))))
     mates = [mate for parent in others for mate in _readable(situation, parent.source)]
     crosses = (with_choice(plan, index, choice) for mate in mates for index, choice in enumerate(mate))
-    return [candidate for pair in zip_longest(unseen(guided), unseen(crosses)) for candidate in pair if candidate][
-        :wanted
-    ]
+    in_turn = chain.from_iterable(zip_longest(unseen(guided), unseen(crosses)))
+    return list(islice(filter(None, in_turn), wanted))
 
 
 def _readable(situation: Situation, source: str) -> list[Plan]:
