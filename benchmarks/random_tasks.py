@@ -10,7 +10,7 @@ from aspire.evaluation.evaluator import Evaluator, score, trials_for
 from aspire.evaluation.hosts import default_workers
 from aspire.evaluation.tasks import benchmark_of, resolve_tasks, task_folder
 from aspire.files import read_stored
-from aspire_evosearch.builtin.instruction import read_transfer
+from aspire_evosearch.builtin.instruction import read_actions
 from aspire_evosearch.campaign import learn
 from aspire_evosearch.results import Frozen
 
@@ -18,7 +18,11 @@ from aspire_evosearch.results import Frozen
 def main(draw):
     """The first programs also run on the unseen seeds, so that the gain is not only on the seeds that chose it."""
     short = resolve_tasks(["libero_pro_short"])
-    transfers = [task for task in short if read_transfer(benchmark_of(task).instruction(task))]
+    transfers = [
+        task
+        for task in short
+        if [action.verb for action in read_actions(benchmark_of(task).instruction(task))] == ["put"]
+    ]
     config = load_config(tasks=random.Random(draw).sample(transfers, 10))
     folder = Path(f"results/random-tasks-{draw}")
     rows = []

@@ -16,7 +16,7 @@ RAISE = """tool = get_robot_state().end_effector_poses["primary"]
 move_linear(Pose(tool.position + [0, 0, height], tool.quaternion_wxyz, tool.frame))
 """
 SOLUTION = f"{GRASP}height = 0.1\n{RAISE}"
-WITH_SKILL = f"from skills import lift_up\n{GRASP}lift_up()\n"
+WITH_SKILL = f"from skills import raise_tool\n{GRASP}raise_tool()\n"
 
 
 def skill_text(name, parameters, body, imports=""):
@@ -25,7 +25,7 @@ def skill_text(name, parameters, body, imports=""):
     return f"---\nname: {name}\ndescription: Raises the tool. Use after a grasp.\n---\n\n```python\n{code}```\n"
 
 
-LIFT_UP = skill_text("lift-up", "height=tune(0.1, 0.0, 0.3)", RAISE)
+RAISE_TOOL = skill_text("raise-tool", "height=tune(0.1, 0.0, 0.3)", RAISE)
 STEPS = {
     "# Write": [
         ("look", {}),
@@ -35,8 +35,8 @@ STEPS = {
         ("grade_skill", {"name": "carry-over", "verdict": "not_applicable", "reason": "There is no destination."}),
         ("finish", {"notes": "FINDER'S NOTE"}),
     ],
-    "# Report": [("propose_skill", {"text": LIFT_UP}), ("finish", {})],
-    "# Verify": [("read_skill", {"name": "lift-up"}), ("run", {"program": WITH_SKILL}), ("finish", {})],
+    "# Report": [("propose_skill", {"text": RAISE_TOOL}), ("finish", {})],
+    "# Verify": [("read_skill", {"name": "raise-tool"}), ("run", {"program": WITH_SKILL}), ("finish", {})],
 }
 
 

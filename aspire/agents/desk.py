@@ -22,7 +22,7 @@ from aspire.files import read_text, shipped
 from aspire.library.search import search
 from aspire.reports.sheets import encoded
 
-_LISTED_SKILLS = 30
+_LISTED_SKILLS = 40
 _LINK = re.compile(r"\[([^][]+)\]\([^)]+\)")  # A job cannot follow one.
 
 

@@ -11,7 +11,7 @@ from aspire.library.skill import Skill
 
 
 def audit(choice: str, also: Callable[[Skill], object]) -> Iterator[str]:
-    """Yields each problem with its file and line. `also` is a further check, which raises `InputError`."""
+    """Yields each problem with its file and line. `also` is a further check, whose errors begin with a line."""
     skills: dict[Path, Skill] = {}
     unread = set()
     for file in skill_files(choice):
@@ -34,4 +34,4 @@ def audit(choice: str, also: Callable[[Skill], object]) -> Iterator[str]:
         try:
             also(skill)
         except InputError as error:
-            yield f"{file}: {error}"
+            yield f"{file}, {error}"

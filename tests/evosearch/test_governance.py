@@ -18,7 +18,7 @@ from aspire_evosearch.bench import Bench
 from aspire_evosearch.results import Frozen
 from aspire_evosearch.reverify import reverify
 from aspire_evosearch.verifier import draw_lessons
-from lifting import GRASP, LIFT_UP, RAISE, SMALL_VERIFIER, SOLUTION, WITH_SKILL, Scripted, skill_text
+from lifting import GRASP, RAISE, RAISE_TOOL, SMALL_VERIFIER, SOLUTION, WITH_SKILL, Scripted, skill_text
 from support import LIFT
 
 pytestmark = pytest.mark.usefixtures("few_robosuite_seeds")
@@ -57,27 +57,27 @@ def rule(bench, *report):
 
 @pytest.fixture(scope="module")
 def taught(bench):
-    """A bench whose library has `lift-up`, and a frozen program that relies on its default."""
-    library, rulings = rule(bench, [LIFT_UP], WITH_SKILL)
-    assert rulings == {"lift-up": "Verified, 2/2."}
+    """A bench whose library has `raise-tool`, and a frozen program that relies on its default."""
+    library, rulings = rule(bench, [RAISE_TOOL], WITH_SKILL)
+    assert rulings == {"raise-tool": "Verified, 2/2."}
     return replace(bench, library=with_usage(library, bench.run(library.link(WITH_SKILL), [101, 102], "")))
 
 
 def test_a_wrong_skill_is_kept_out(bench):
-    _, rulings = rule(bench, [LIFT_UP.replace("tune(0.1,", "tune(0.0,")], WITH_SKILL)
-    assert rulings == {"lift-up": "The verifier solved only 0/2."}
+    _, rulings = rule(bench, [RAISE_TOOL.replace("tune(0.1,", "tune(0.0,")], WITH_SKILL)
+    assert rulings == {"raise-tool": "The verifier solved only 0/2."}
 
 
 def test_an_unused_skill_is_kept_out(bench):
-    _, rulings = rule(bench, [LIFT_UP], f"from skills import lift_up\n{SOLUTION}")
-    assert rulings == {"lift-up": "The verifier did not use it."}
+    _, rulings = rule(bench, [RAISE_TOOL], f"from skills import raise_tool\n{SOLUTION}")
+    assert rulings == {"raise-tool": "The verifier did not use it."}
 
 
 @pytest.mark.parametrize(
     "text",
     [
         skill_text("lift-cube", "", SOLUTION.removeprefix(IMPORTS), IMPORTS),
-        LIFT_UP + "For example:\n\n    " + SOLUTION.replace("\n", "\n    ").replace('"', "'"),
+        RAISE_TOOL + "For example:\n\n    " + SOLUTION.replace("\n", "\n    ").replace('"', "'"),
     ],
     ids=["as code", "as prose"],
 )
@@ -99,29 +99,29 @@ def test_a_whole_solution_in_other_words_is_kept_out_with_what_builds_on_it(benc
 
 def test_a_verification_holds_without_the_proposals_that_were_kept_out(bench):
     spare = skill_text("wait-a-moment", "", "close_gripper()")
-    library, _ = rule(bench, [LIFT_UP, spare], f"from skills import wait_a_moment\n{WITH_SKILL}")
-    assert ("wait-a-moment" in library, library.can_link(library["lift-up"].evidence.verification.program)) == (
+    library, _ = rule(bench, [RAISE_TOOL, spare], f"from skills import wait_a_moment\n{WITH_SKILL}")
+    assert ("wait-a-moment" in library, library.can_link(library["raise-tool"].evidence.verification.program)) == (
         False,
         True,
     )
     library, rulings = rule(
-        bench, [spare, LIFT_UP], f"from skills import wait_a_moment\n{WITH_SKILL}wait_a_moment()", "wrong"
+        bench, [spare, RAISE_TOOL], f"from skills import wait_a_moment\n{WITH_SKILL}wait_a_moment()", "wrong"
     )
-    assert ("lift-up" in library, "fails without" in rulings["lift-up"]) == (False, True)
+    assert ("raise-tool" in library, "fails without" in rulings["raise-tool"]) == (False, True)
 
 
 def test_a_duplicate_is_merged_whether_it_was_in_the_library_or_arrived_meanwhile(bench, taught):
     twin = (
-        LIFT_UP.replace("lift-up", "hoist")
-        .replace("lift_up", "hoist")
+        RAISE_TOOL.replace("raise-tool", "hoist")
+        .replace("raise_tool", "hoist")
         .replace("height", "rise")
         .replace("0.1,", "0.105,")
     )
-    program = WITH_SKILL.replace("lift_up", "hoist")
+    program = WITH_SKILL.replace("raise_tool", "hoist")
     for start in (taught, bench):
         library, (ruling,) = admit(start, lessons_of(start, [twin], program), taught.library)
         assert ("hoist" in library, ruling.promoted) == (False, False)
-        assert library["lift-up"].evidence.rediscovered == {LIFT: "hoist"}
+        assert library["raise-tool"].evidence.rediscovered == {LIFT: "hoist"}
 
 
 @pytest.mark.parametrize(("grade", "promoted"), [(None, False), ("useful", True), ("misleading", False)])
@@ -131,31 +131,31 @@ def test_advice_without_code_needs_the_verifiers_word(bench, grade, promoted):
 
 
 def test_an_edit_is_accepted_only_if_no_program_gets_worse_and_can_be_undone(taught):
-    verifiers = WITH_SKILL.replace("lift_up()", "lift_up(0.1)")
-    library, rulings = rule(taught, [LIFT_UP.replace("tune(0.1,", "tune(0.0,")], verifiers)
-    assert rulings == {"lift-up": f"With this edit, a program for {LIFT} falls from 2/2 to 0/2."}
-    assert library["lift-up"].text == LIFT_UP
+    verifiers = WITH_SKILL.replace("raise_tool()", "raise_tool(0.1)")
+    library, rulings = rule(taught, [RAISE_TOOL.replace("tune(0.1,", "tune(0.0,")], verifiers)
+    assert rulings == {"raise-tool": f"With this edit, a program for {LIFT} falls from 2/2 to 0/2."}
+    assert library["raise-tool"].text == RAISE_TOOL
 
-    harmless = LIFT_UP.replace("tune(0.1,", "tune(0.15,")
+    harmless = RAISE_TOOL.replace("tune(0.1,", "tune(0.15,")
     lessons = lessons_of(taught, [harmless], verifiers)
     lessons.verified = [lessons.verified[0].noting(learned_from=["robosuite:cube_stack"])]
     library, _ = admit(taught, lessons, taught.library)
-    assert (library["lift-up"].text, library["lift-up"].evidence.usage[LIFT].successes) == (harmless, 2)
-    assert learned_only_from(library, lambda task: task == LIFT)["lift-up"] == taught.library["lift-up"]
-    assert "lift-up" not in learned_only_from(library, lambda task: task != LIFT)
+    assert (library["raise-tool"].text, library["raise-tool"].evidence.usage[LIFT].successes) == (harmless, 2)
+    assert learned_only_from(library, lambda task: task == LIFT)["raise-tool"] == taught.library["raise-tool"]
+    assert "raise-tool" not in learned_only_from(library, lambda task: task != LIFT)
     assert "since the task began" in admit(taught, lessons, library)[1][0].reason
 
 
 def test_reverify_retires_what_no_longer_holds_and_restores_it(taught, tmp_path):
-    above = skill_text("lift-twice", "", "lift_up()\nlift_up()", "from skills import lift_up\n")
+    above = skill_text("lift-twice", "", "raise_tool()\nraise_tool()", "from skills import raise_tool\n")
     write_library(tmp_path, taught.library.plus([parse_skill(above, "test", Evidence())]), evidence=True)
     config, file = load_config(skills=str(tmp_path)), tmp_path / "grasp-from-above/SKILL.md"
     sound = file.read_text()
     for text, status in [(sound.replace('*item["centre"]', '*item["centre"] + 0.1'), "retired"), (sound, "verified")]:
         file.write_text(text)
         assert [(check.skill, check.status) for check in reverify(config, [], taught.evaluator)] == [
-            ("lift-up", status)
+            ("raise-tool", status)
         ]
         library = open_library(str(tmp_path))
         assert library.can_link(WITH_SKILL)
-        assert ["lift-up" in library.active(), "lift-twice" in library.active()] == [status == "verified"] * 2
+        assert ["raise-tool" in library.active(), "lift-twice" in library.active()] == [status == "verified"] * 2

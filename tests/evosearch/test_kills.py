@@ -90,5 +90,5 @@ def test_with_a_model_no_reply_that_was_received_is_asked_for_again(api, tmp_pat
     api.model = model
     resumed, kills = learn(tmp_path / "killed", LIFT, "--agent=anthropic", rng=random.Random(1))
     assert kills >= 2
-    assert (repeated, resumed["promoted"]) == ([], ["lift-up"])
+    assert (repeated, resumed["promoted"]) == ([], ["raise-tool"])
     assert len(api.requests) <= 11 + kills

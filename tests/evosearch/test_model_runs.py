@@ -31,10 +31,10 @@ def test_a_model_goes_from_a_look_to_a_promoted_skill_within_a_budget_and_is_rep
     learned = learn(settings(search=wider), run)
     (task,) = learned.tasks
     assert (task.first_dev_score, task.dev_score, task.dev_seeds, task.heldout.trials) == (0, 1, "101-102,1001", 2)
-    assert (learned.promoted, learned.model, learned.isolation) == (["lift-up"], "claude-opus-4-6", "enforced")
+    assert (learned.promoted, learned.model, learned.isolation) == (["raise-tool"], "claude-opus-4-6", "enforced")
     assert (len(api.answered), task.spending) == (6 + 2 + 3, learned.spending)
     library = open_library(str(run / "skills"))
-    assert library["lift-up"].evidence.verification.program == lifting.WITH_SKILL
+    assert library["raise-tool"].evidence.verification.program == lifting.WITH_SKILL
     assert library["carry-over"].evidence.grades[LIFT].verdict == "not_applicable"
     seen = {role: json.dumps([r for r in api.requests if texts(r)[0].startswith(role)]) for role in lifting.STEPS}
     for secret in ("FINDER'S NOTE", "height = 0.1", "raise it too"):

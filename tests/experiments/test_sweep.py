@@ -121,7 +121,7 @@ def test_learning_arms_inherit_a_library_and_wandb_holds_our_numbers(api, few_ro
     with Workers(1) as workers:
         assert sweep.run(out, workers, log, lambda *_: None) == []
     source, before, after, per_seed = (arm.runs[0] for arm in load(out))
-    assert [(run.folder / "skills/lift-up").exists() for run in (source, before, after)] == [True, False, True]
+    assert [(run.folder / "skills/raise-tool").exists() for run in (source, before, after)] == [True, False, True]
     assert sum(texts(request)[0].startswith("# Report") for request in api.requests) == 2
     assert [(row.seed, row.task_success, row.protocol) for row in per_seed.scores] == [
         (2001, True, "v1, an agent per seed")
@@ -137,7 +137,8 @@ def test_learning_arms_inherit_a_library_and_wandb_holds_our_numbers(api, few_ro
     assert [mirror(out, "offline", log, ("source", 0)) for _ in range(2)] == [True, True]
     assert next(source.folder.glob("wandb/offline-run-*")).name.endswith(known)
     logged = read_wandb("summary", source.folder)
-    print(logged, read_wandb("history", source.folder))
+    history = read_wandb("history", source.folder, "--keys", "*")
+    assert history["axes"]["success_by_tokens"] == "tokens"
     heldout, (point,) = total(source.on("heldout")), source.curve()
     assert (logged["summary"]["heldout/successes"], logged["summary"]["heldout/trials"]) == (heldout.successes, 2)
     assert (logged["config"]["arm"], logged["config"]["track"]) == ("source", "sim-masks")
@@ -148,8 +149,8 @@ def test_learning_arms_inherit_a_library_and_wandb_holds_our_numbers(api, few_ro
         "dollars": point.dollars,
         "success_by_dollars": 1,
     }.items():
-        assert logged["summary"][key] == pytest.approx(value)
+        assert history["rows"][0][key] == pytest.approx(value)
     (table,) = source.folder.glob("wandb/offline-run-*/files/media/table/*.json")
     assert [LIFT, "heldout", 2, 2, 1.0] in [row[:5] for row in json.loads(table.read_text())["data"]]
     assert next(source.folder.glob("wandb/offline-run-*/files/media/videos/**/*.mp4")).stat().st_size > 10_000
-    assert b"lift-up/SKILL.md" in next(source.folder.glob("wandb/offline-run-*/*.wandb")).read_bytes()
+    assert b"raise-tool/SKILL.md" in next(source.folder.glob("wandb/offline-run-*/*.wandb")).read_bytes()

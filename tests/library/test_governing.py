@@ -1,6 +1,7 @@
 """Search, the policy, likeness, snapshots, import and export."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -18,7 +19,7 @@ from aspire.library.policy import violations
 from aspire.library.search import search
 from aspire.library.skill import parse_skill
 from aspire.library.snapshots import write_snapshot
-from lifting import LIFT_UP, SOLUTION, skill_text
+from lifting import RAISE_TOOL, SOLUTION, skill_text
 from support import LIFT, aspire
 
 TOPIC_FILE = """---
@@ -137,7 +138,7 @@ def test_skills_that_differ_in_a_direction_or_a_name_are_no_twins(bodies):
 def test_a_program_is_recognised_without_its_prints_and_under_other_variable_names():
     copy = skill(skill_text("copy", "", SOLUTION.replace("tool", "hand")))
     assert holds_program(copy, f""""Lifts."\n{SOLUTION}print("done")""")
-    assert not holds_program(skill(LIFT_UP), SOLUTION)
+    assert not holds_program(skill(RAISE_TOOL), SOLUTION)
 
 
 def test_a_loop_of_an_import_and_a_refinement_is_refused():
@@ -148,7 +149,7 @@ def test_a_loop_of_an_import_and_a_refinement_is_refused():
 
 
 def test_a_snapshot_gives_back_the_library_and_stores_a_text_once(tmp_path, library):
-    grown = library.plus([skill(LIFT_UP, learned_from=[LIFT])])
+    grown = library.plus([skill(RAISE_TOOL, learned_from=[LIFT])])
     names = [write_snapshot(tmp_path, each) for each in (library, grown)]
     assert [list(open_library(f"{tmp_path}@{name}")) for name in names] == [list(library), list(grown)]
     assert len(list(tmp_path.rglob("*.md"))) == len(grown)
@@ -212,14 +213,18 @@ def test_the_commands_list_search_export_and_snapshot(tmp_path, library):
 def test_check_passes_the_starter_skills_and_reports_every_fault_with_its_file_and_line(tmp_path):
     assert aspire("skills", "check", cwd=tmp_path).stdout == "No problem found.\n"
     folder = shutil.copytree(shipped("skills"), tmp_path / "mine")
-    texts = {"broken": skill_text("broken", "", "return +"), "peek": skill_text("peek", "", "env"), "lift-up": LIFT_UP}
-    for name, text in (texts | {"lift": LIFT_UP.replace("-up", "").replace("_up", "")}).items():
+    texts = {
+        "broken": skill_text("broken", "", "return +"),
+        "peek": skill_text("peek", "", "env"),
+        "raise-tool": RAISE_TOOL,
+    }
+    for name, text in (texts | {"hoist": re.sub("raise.tool", "hoist", RAISE_TOOL)}).items():
         (folder / name).mkdir()
         (folder / name / "SKILL.md").write_text(text)
     finished = aspire("skills", "check", "--skills", "mine", "--json", cwd=tmp_path)
     assert finished.returncode == 1
     assert [problem.partition(":")[0] for problem in json.loads(finished.stdout)["problems"]] == [
         "mine/broken/SKILL.md, line 8",
-        "mine/lift-up/SKILL.md, line 6",
         "mine/peek/SKILL.md, line 8",
+        "mine/raise-tool/SKILL.md, line 6",
     ]
