@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from concurrent.futures import CancelledError
 from functools import partial
 from types import ModuleType
 from typing import Any
@@ -30,18 +30,23 @@ class Cluster:
 
     Args:
         most: How many workers to have at most.
+        closing: Must be set before `close` is called.
     """
 
-    def __init__(self, ray: ModuleType, pool: Pool, most: int | None, say: Callable[[str], None]) -> None:
+    def __init__(
+        self, ray: ModuleType, pool: Pool, most: int | None, say: Callable[[str], None], closing: threading.Event
+    ) -> None:
         self._ray, self._pool, self._most, self._say = ray, pool, most, say
         self._workers: dict[str, int] = {}  # By node, refused and lost ones too.
-        self._closing = threading.Event()
-        nodes = self._new_nodes()
-        sound = self._with_our_software(nodes)
-        if not sound:
-            raise EngineError(
-                "No node of the cluster has both free cores and this installation. Install the same on each."
-            )
+        self._closing = closing
+        if not (nodes := self._new_nodes()):
+            say("Waiting for a node with cores to join the cluster.")
+        while not nodes:
+            if closing.wait(_POLL_S):
+                raise CancelledError
+            nodes = self._new_nodes()
+        if not (sound := self._with_our_software(nodes)):
+            raise EngineError("Every node of the cluster was refused. Give each the same installation as this machine.")
         kinds = Counter(tuple(machine.items()) for _, machine in sound)
         self.machine = dict(min(kinds, key=lambda kind: (-kinds[kind], kind)))
         self._staff(sound)
@@ -49,7 +54,6 @@ class Cluster:
         self._watcher.start()
 
     def close(self) -> None:
-        self._closing.set()
         self._watcher.join()
 
     def _watch(self) -> None:
@@ -58,7 +62,7 @@ class Cluster:
             for node in [node for node, workers in self._workers.items() if workers and node not in alive]:
                 self._workers[node] = 0
                 left = sum(self._workers.values())
-                self._say(f"A node has left. {f'{left} workers go on' if left else 'Waiting for another to join'}.")
+                self._say(f"A node has left. {f'Workers now: {left}' if left else 'Waiting for another to join'}.")
             self._staff(self._with_our_software(self._new_nodes()))
 
     def _alive(self) -> dict[str, _Node]:
@@ -121,8 +125,11 @@ class Cluster:
 
     def _enlist(self, host: RayHost) -> None:
         """Only a worker that has started is given work, so that none waits behind another user's job."""
-        with suppress(self._ray.exceptions.RayError):
+        try:
             while not self._closing.is_set():
                 if host.wait_until_ready(_POLL_S):
-                    return self._pool.add(host)
-        return None
+                    self._pool.add(host)
+                    return
+        except self._ray.exceptions.RayError as error:
+            if not self._closing.is_set():
+                self._say(f"A worker did not start: {error}")

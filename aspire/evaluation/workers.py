@@ -67,7 +67,7 @@ class Workers:
                 ray = join_cluster(self._address)
                 cleanup.callback(ray.shutdown)
                 cleanup.callback(pool.close)
-                self._cluster = Cluster(ray, pool, self._count, self._say)
+                self._cluster = Cluster(ray, pool, self._count, self._say, self.stopping)
                 cleanup.callback(self._cluster.close)
             elif count > 1:
                 os.environ.setdefault("LP_NUM_THREADS", "0")  # The workers fill the cores; Mesa's would be in the way.

@@ -19,7 +19,11 @@ def start_node(*options, **environment):
     hide = f'mount -t tmpfs none "{HERE}" && cd / && exec "$@"'
     command = ["unshare", "--mount", "sh", "-c", hide, "sh", BIN / "ray", "start", *NODE, *options]
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("ANTHROPIC")}
-    return subprocess.Popen(command, env=inherited | environment, stdout=subprocess.DEVNULL, start_new_session=True)
+    inherited |= environment | {"PYTHONUNBUFFERED": "1"}
+    node = subprocess.Popen(command, env=inherited, stdout=subprocess.PIPE, text=True, start_new_session=True)
+    # Nodes that start together on one machine choose the same sockets.
+    assert any("Ray runtime started" in line for line in node.stdout)
+    return node
 
 
 def descendants(pid):
@@ -54,16 +58,12 @@ def after_more_episodes(count, driver):
 
 def main(scratch):
     os.environ.update(
-        RAY_AUTH_TOKEN=secrets.token_hex(32), RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"
+        RAY_AUTH_TOKEN=secrets.token_hex(32), RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="1"
     )
     other = Path(scratch, "other/mujoco-9.9.dist-info")
     other.mkdir(parents=True)
     (other / "METADATA").write_text("Metadata-Version: 2.1\nName: mujoco\nVersion: 9.9\n")
     start_node("--head", "--port=6399", "--num-cpus=0", "--include-dashboard=false", f"--temp-dir={scratch}/ray")
-    while subprocess.run(
-        [BIN / "ray", "health-check", "--address", ADDRESS], capture_output=True, check=False
-    ).returncode:
-        time.sleep(0.5)
     environments = [{}, {}, {"PYTHONPATH": str(other.parent)}]
     first, second, _ = (start_node("--address", ADDRESS, "--num-cpus=1", **its) for its in environments)
 

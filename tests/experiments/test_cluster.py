@@ -22,8 +22,8 @@ UNSHARE = ["unshare", "--net", "--pid", "--kill-child", "--mount-proc", *(["--ma
 def test_killing_a_worker_a_node_and_the_driver_changes_no_result(tmp_path):
     if subprocess.run([*UNSHARE, "true"]).returncode:
         pytest.skip("This machine lets no user make namespaces.")
-    arms = {"lifts": {"programs": "lifts.py"}, "learns": {"tasks": "libero_goal_swap:8", "agent_per_seed": "1001-1002"}}
-    (tmp_path / "mine.yaml").write_text(json.dumps({"settings": {"tasks": LIFT, "seeds": "1001-1060"}, "arms": arms}))
+    arms = {"learns": {}, "lifts": {"programs": "lifts.py", "seeds": "1001-1010"}}
+    (tmp_path / "mine.yaml").write_text(json.dumps({"settings": {"tasks": LIFT}, "arms": arms}))
     (tmp_path / "lifts.py").write_text(lifting.SOLUTION)
     with tempfile.TemporaryDirectory(prefix="ray") as scratch:  # Ray's sockets need a short path.
         story = [sys.executable, Path(__file__).with_name("cluster_story.py"), scratch]
@@ -41,7 +41,7 @@ def test_killing_a_worker_a_node_and_the_driver_changes_no_result(tmp_path):
     assert aspire("sweep", "mine.yaml", "--workers", 1, "--out", "calm", cwd=tmp_path).returncode == 0
     calm, disturbed = (json.dumps(list(episodes(tmp_path / name))).replace(name, "") for name in ("calm", "disturbed"))
     assert calm == disturbed
-    assert (len(json.loads(calm)), len(story["after"])) == (62, len(list(tmp_path.glob("calm/**/outcome.json"))))
+    assert (len(json.loads(calm)), len(story["after"])) == (130 + 10, len(list(tmp_path.glob("calm/**/outcome.json"))))
 
 
 def test_an_address_where_nothing_answers_is_said_at_once(tmp_path):
