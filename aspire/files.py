@@ -3,7 +3,6 @@
 import fcntl
 import hashlib
 import os
-import re
 import secrets
 import shutil
 import tempfile
@@ -105,21 +104,32 @@ def write_file(path: Path, content: str | bytes) -> None:
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Publishes a folder whole, in place of any that is there. This bounds a cluster's speed, hence no `Path`."""
+    """Publishes a folder whole, in place of any that is there. It may be two levels deep.
+
+    This bounds a cluster's speed, hence the plain system calls.
+    """
     draft = _draft_of(folder)
     try:
         draft.mkdir(parents=True)
-        for inner in sorted({name[: slash.start()] for name in files for slash in re.finditer("/", name)}):
+        for inner in {name.partition("/")[0] for name in files if "/" in name}:
             os.mkdir(f"{draft}/{inner}")  # noqa: PTH102
         for name, content in files.items():
-            with open(f"{draft}/{name}", "wb") as file:  # noqa: PTH123
-                file.write(content)
+            _create(f"{draft}/{name}", content)
         if folder.exists():
             shutil.rmtree(folder)
         draft.rename(folder)
     except BaseException:
         shutil.rmtree(draft, ignore_errors=True)
         raise
+
+
+def _create(path: str, content: bytes) -> None:
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT, 0o666)  # `open` makes twice as many system calls.
+    try:
+        while content:
+            content = content[os.write(descriptor, content) :]
+    finally:
+        os.close(descriptor)
 
 
 def _draft_of(path: Path) -> Path:

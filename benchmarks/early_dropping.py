@@ -92,7 +92,7 @@ def record(tasks, agent, wanted):
     config, tasks = load_config(search={"early_dropping": False}), resolve_tasks([tasks])
     with Evaluator(Path("results/rounds")) as evaluator, ROUNDS.open("a", buffering=1) as file:
         agents = {"builtin": BuiltinAgent(Workplace(config, evaluator))}
-        for draw in count():
+        for draw in count(1000 * len(ROUNDS.read_text().splitlines())):  # Other draws than those already recorded.
             rng = random.Random(f"{tasks} {draw}")
             bench = FifteenSeeds(rng.choice(tasks), detuned(open_library("starter"), rng), config, evaluator, agents)
             for recorded in rounds_of(bench, agent):

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -15,7 +16,7 @@ from aspire.contracts.errors import ErrorCode, InputError
 from aspire.contracts.protocols import Recording
 from aspire.contracts.trials import Conditions, Model, Program
 from aspire.files import read_stored
-from aspire.sandbox.ending import PROGRAM_FILE, Stack, TerminationReason, skill_file
+from aspire.sandbox.ending import PROGRAM_FILE, Stack, TerminationReason
 from aspire.stopwatch import Account
 
 
@@ -29,7 +30,7 @@ class Call(Model):
         ticks: The ticks used before it and after it.
         gripper_positions: The openings after it, if it moved the robot.
         backends: The back end that ran for each name asked for, by kind.
-        masks: The files of the masks that it found, best first.
+        masks: The names of the masks that it found, best first.
         repeats: For a loop of `step` calls, how many there were. The arguments are those of the first.
     """
 
@@ -129,12 +130,6 @@ def skills_in(stack: Stack) -> tuple[str, ...]:
     return tuple(dict.fromkeys(PurePosixPath(file).stem for file, _ in stack if file != PROGRAM_FILE))
 
 
-def program_files(program: Program) -> dict[str, bytes]:
-    """Returns a program's source and its skills' as files."""
-    sources = {PROGRAM_FILE: program.source} | {skill_file(name): code for name, code in program.skills.items()}
-    return {name: source.encode() for name, source in sources.items()}
-
-
 def assemble(
     info: RunInfo,
     program: Program,
@@ -150,7 +145,8 @@ def assemble(
     files = {
         "run.json": info.model_dump_json(indent=1).encode(),
         "outcome.json": outcome.model_dump_json(indent=1).encode(),
-        **{f"source/{name}": content for name, content in program_files(program).items()},
+        f"source/{PROGRAM_FILE}": program.source.encode(),
+        "source/skills.json": json.dumps(program.skills, indent=1).encode(),
         "trace/calls.jsonl": "".join(f"{call.model_dump_json()}\n" for call in calls).encode(),
         **{f"trace/{name}": content for name, content in trace_files.items()},
         "episode/states.npz": states.getvalue(),
@@ -182,6 +178,12 @@ def read_info(folder: Path) -> RunInfo:
 def read_outcome(folder: Path) -> Outcome:
     """Returns how a stored episode went."""
     return read_stored(folder / "outcome.json", Outcome)
+
+
+def read_program(folder: Path) -> Program:
+    """Returns the program of a stored episode, with its skills."""
+    skills = json.loads((folder / "source/skills.json").read_bytes())
+    return Program(source=(folder / "source" / PROGRAM_FILE).read_text(encoding="utf-8"), skills=skills)
 
 
 def read_calls(folder: Path) -> list[Call]:

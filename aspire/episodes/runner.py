@@ -52,7 +52,7 @@ def run_episode(adapter: Adapter, server: ForkServer, trial: Trial, environment:
         seconds=round(sum(seconds.values()), 4),
         seconds_by_use={account: round(spent, 4) for account, spent in seconds.items()},
     )
-    trace_files = tracer.arrays.files | {"output.txt": ending.output.encode()}
+    trace_files = {"arrays.npz": tracer.arrays.packed(), "output.txt": ending.output.encode()}
     return assemble(info, trial.program, outcome, calls, trace_files, adapter.recording())
 
 

@@ -39,9 +39,13 @@ class Episode:
     """A finished trial. `record` is its folder, relative to the results folder."""
 
     trial: Trial
-    outcome: Outcome
+    outcome_json: str  # Parsed, the outcomes of a large sweep would take gigabytes.
     identity: Identity
     folder: Path
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome.model_validate_json(self.outcome_json)
 
     @property
     def record(self) -> str:
@@ -143,7 +147,7 @@ class Evaluator:
             if outcome := indexed.get(identity.key):
                 episodes.append(Episode(trial, outcome, identity, self.folder))
             else:  # A command may be killed between storing and indexing.
-                unindexed.append(Episode(trial, read_outcome(Path(record)), identity, self.folder))
+                unindexed.append(Episode(trial, read_outcome(Path(record)).model_dump_json(), identity, self.folder))
         return episodes + self._index(unindexed)
 
     def _run(self, trials: dict[Identity, Trial]) -> dict[Identity, Episode]:
@@ -174,7 +178,7 @@ class Evaluator:
             record = finished.result()
         except EngineError as error:
             raise EngineError(f"{trial.task}, seed {trial.seed}: {error}") from error
-        episode = Episode(trial, record.outcome, identity, self.folder)
+        episode = Episode(trial, record.outcome.model_dump_json(), identity, self.folder)
         with self._storing:
             write_folder(episode.path, record.files)
         return episode
@@ -182,7 +186,9 @@ class Evaluator:
     def _index(self, episodes: Iterable[Episode]) -> list[Episode]:
         """Indexes and returns those whose outcome does not depend on the clock."""
         repeatable = [episode for episode in episodes if not episode.outcome.termination_reason.depends_on_clock]
-        self.ledger.add_episodes([(e.identity.key, e.identity.program, e.outcome) for e in repeatable])
+        self.ledger.add_episodes(
+            [(e.identity.key, e.trial.task, e.trial.seed, e.identity.program, e.outcome_json) for e in repeatable]
+        )
         return repeatable
 
     def _note_heldout(self, episodes: Iterable[Episode]) -> None:

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, Self
 
 from aspire.contracts.errors import InputError
 from aspire.contracts.trials import Model
-from aspire.episodes.record import Outcome
 from aspire.library.evidence import Isolation
 
 FORMAT_VERSION = 1
@@ -109,14 +108,14 @@ class Ledger:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def outcomes(self, keys: Sequence[str]) -> dict[str, Outcome]:
-        """Returns those of some episodes that are indexed."""
+    def outcomes(self, keys: Sequence[str]) -> dict[str, str]:
+        """Returns, as JSON, those of some episodes that are indexed."""
         query = "SELECT key, outcome FROM episodes WHERE key IN (SELECT value FROM json_each(?))"
-        return {key: Outcome.model_validate_json(outcome) for key, outcome in self._ask(query, json.dumps(keys))}
+        return dict(self._ask(query, json.dumps(keys)))
 
-    def add_episodes(self, episodes: Iterable[tuple[str, str, Outcome]]) -> None:
-        """Indexes episodes, each given as its key, its program's hash and its outcome."""
-        self._put("episodes", [(key, o.task, o.seed, program, o.model_dump_json()) for key, program, o in episodes])
+    def add_episodes(self, episodes: Sequence[tuple[str, str, int, str, str]]) -> None:
+        """Indexes episodes, each given as its key, task and seed, its program's hash, and its outcome as JSON."""
+        self._put("episodes", episodes)
 
     def add_job(
         self, name: str, role: str, task: str, agent: str, isolation: Isolation, budget: int, programs: int

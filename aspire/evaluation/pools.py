@@ -1,11 +1,13 @@
 """Spreads work over workers. Any thread may hand some in."""
 
+import math
 import threading
 import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 from aspire.evaluation.hosts import Host, HostLostError, Result
@@ -16,6 +18,8 @@ _Entry = tuple[Callable[[Worker], Any], Future[Any]]
 # Changing its task costs a worker seconds, so it helps out only with a backlog, and first waits for more of its own.
 _BACKLOG_WORTH_A_CHANGE = 4
 _PATIENCE_S = 0.2
+# A call to Ray costs the driver a millisecond. Beyond this rate, of over a hundred cores, work goes in batches.
+_CALLS_A_SECOND, _LARGEST_BATCH = 100, 16
 
 
 class Pool:
@@ -69,30 +73,41 @@ class Pool:
                     future.set_exception(CancelledError())
 
     def _serve(self, host: Host) -> None:
+        batch = 1
         with closing(host):
-            while entry := self._take(host):
-                work, future = entry
-                if not (future.running() or future.set_running_or_notify_cancel()):
-                    continue
+            while taken := self._take(host, batch):
+                entries = [
+                    (work, future)
+                    for work, future in taken
+                    if future.running() or future.set_running_or_notify_cancel()
+                ]
+                started = time.perf_counter()
                 try:
-                    future.set_result(host.do(work))
+                    results = host.do(partial(_do_each, [work for work, _ in entries]))
                 except HostLostError:
                     with self._changed:
-                        self._queues[self._tasks.pop(host)].appendleft(entry)
+                        self._queues[self._tasks.pop(host)].extendleft(reversed(entries))
                         self._changed.notify_all()
                     return
                 except Exception as error:  # noqa: BLE001  (It is raised again where the result is awaited.)
-                    future.set_exception(error)
+                    for _, future in entries:
+                        future.set_exception(error)
+                else:
+                    for (_, future), result in zip(entries, results, strict=True):
+                        future.set_result(result)
+                    a_second = len(self._tasks) * len(entries) / (time.perf_counter() - started)
+                    batch = min(int(a_second / _CALLS_A_SECOND) + 1, _LARGEST_BATCH)
 
-    def _take(self, host: Host) -> _Entry | None:
+    def _take(self, host: Host, batch: int) -> list[_Entry]:
         patient_until = time.monotonic() + (_PATIENCE_S if self._tasks[host] else 0)
         with self._changed:
             while not self._closed:
                 task = self._tasks[host]
                 if self._urgent[task] and host is next(other for other, its in self._tasks.items() if its == task):
-                    return self._urgent[task].popleft()
-                if self._queues[task]:
-                    return self._queues[task].popleft()
+                    return [self._urgent[task].popleft()]
+                if queue := self._queues[task]:
+                    fair_share = math.ceil(len(queue) / len(self._tasks))
+                    return [queue.popleft() for _ in range(min(batch, fair_share))]
                 if (wait_s := patient_until - time.monotonic()) > 0:
                     self._changed.wait(wait_s)
                 elif needy := self._neediest(task):
@@ -100,7 +115,7 @@ class Pool:
                     self._changed.notify_all()
                 else:
                     self._changed.wait()
-        return None
+        return []
 
     def _neediest(self, held: str) -> str | None:
         if not any(self._queues.values()) and not any(self._urgent.values()):
@@ -117,3 +132,7 @@ class Pool:
             if len(queue) > backlog * holders[task]
         }
         return max(shares, key=shares.__getitem__, default=None)
+
+
+def _do_each(works: Sequence[Callable[[Worker], Result]], worker: Worker) -> list[Result]:
+    return [work(worker) for work in works]

@@ -52,8 +52,8 @@ class Evidence:
         camera = call.arguments.get("camera_name") or self.cameras[0]
         overlay = Overlay(self._moment(last).camera(str(camera)))
         found = result.get("segmentations") or [result.get("segmentation")]
-        for file, segmentation in zip(call.masks, found, strict=False):
-            overlay.mask(read_mask(self._folder, file), f"{segmentation['label']} {segmentation['score']:.2f}")
+        for name, segmentation in zip(call.masks, found, strict=False):
+            overlay.mask(read_mask(self._folder, name), f"{segmentation['label']} {segmentation['score']:.2f}")
         for grasp in result.get("grasps") or ():
             closing = self._simulator.chains[grasp["metadata"]["arm"]].closing
             overlay.grasp(Pose(**grasp["pose"]), closing * grasp["width_m"], f"{grasp['score']:.2f}")

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
-from scipy.stats import betabinom
 
 Results = dict[int, bool]  # By seed.
 Heat = Sequence[tuple[int, int]]  # Pairs of a candidate and a seed.
@@ -54,6 +53,8 @@ def _seed_order(incumbent: Mapping[int, bool]) -> list[int]:
 
 
 def _expected_gain(results: Results, incumbent: Mapping[int, bool], best: int) -> float:
+    from scipy.stats import betabinom  # It takes half a second, which most commands can spare.
+
     chances = np.ones(1)
     for outcome, (wins, losses) in _PRIORS.items():
         seen = [solved for seed, solved in results.items() if incumbent[seed] is outcome]

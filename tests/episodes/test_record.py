@@ -1,5 +1,8 @@
 import hashlib
+import io
 import json
+
+import numpy as np
 
 from support import BOWL_ON_PLATE, calls_of
 
@@ -15,7 +18,7 @@ def test_a_record_has_the_published_layout_and_a_true_manifest(run):
     assert [json.loads(record.files[f"{name}.json"])["format_version"] for name in ("run", "outcome", "manifest")] == [
         1
     ] * 3
-    assert b"def pinch_at" in files["source/skills/pinch_at.py"]
+    assert "def pinch_at" in json.loads(files["source/skills.json"])["pinch_at"]
     closing = next(call for call in calls_of(record) if call["tool"] == "close_gripper")
     assert (closing["line"], closing["skills"]) == (5, ["grasp_by_rim", "pinch_at"])
 
@@ -25,4 +28,4 @@ def test_an_array_is_stored_once_by_content(run):
     planned, executed = calls_of(record)[1:]
     stored = planned["result"]["trajectory"]["joint_positions"]
     assert stored == executed["arguments"]["trajectory"]["joint_positions"]
-    assert [name for name in record.files if name.endswith(".npy")] == [f"trace/{stored['file']}"]
+    assert list(np.load(io.BytesIO(record.files["trace/arrays.npz"]))) == [stored["name"]]

@@ -103,5 +103,5 @@ def test_time_is_accounted_to_its_uses(folder):
 def test_a_stored_mask_comes_back_whole(tmp_path_factory, mask):
     store, folder = ArrayStore(), tmp_path_factory.mktemp("masks")
     file = store.note_mask(mask)
-    write_folder(folder / "trace", store.files)
+    write_folder(folder / "trace", {"arrays.npz": store.packed()})
     np.testing.assert_array_equal(read_mask(folder, file), mask)
