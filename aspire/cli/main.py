@@ -16,9 +16,11 @@ from aspire.cli.export import export
 from aspire.cli.learn import learn
 from aspire.cli.mcp import mcp
 from aspire.cli.replay import replay
+from aspire.cli.report import report
 from aspire.cli.run import run
 from aspire.cli.sweep import sweep
 from aspire.cli.tasks import tasks
+from aspire.cli.view import view
 
 app = typer.Typer(
     help="Write, run, repair and evolve robot programs, and keep what worked as skills.",
@@ -33,6 +35,8 @@ app.command()(run)
 app.command()(sweep)
 app.command("ablate", help="Run every arm of an experiment, and compare each with its baseline.")(sweep)
 app.command()(compare)
+app.command()(report)
+app.command()(view)
 app.command()(export)
 app.command()(replay)
 app.command()(tasks)

@@ -35,6 +35,10 @@ class Evidence:
         return self._simulator.robot.cameras
 
     @property
+    def tick_s(self) -> float:
+        return self._simulator.robot.tick_s
+
+    @property
     def telling_calls(self) -> list[int]:
         """The indices of the calls that have an overlay."""
         return [index for index, call in enumerate(self.calls) if _is_telling(call)]
@@ -42,6 +46,12 @@ class Evidence:
     def frame(self, camera: str, tick: int) -> Image.Image:
         """Returns what a camera saw after so many ticks."""
         return Image.fromarray(self._moment(tick).camera(camera).rgb)
+
+    def picture(self, index: int, kind: str, camera: str) -> Image.Image:
+        """Returns one of the pictures that `picture_files` lists for a call."""
+        first, last = self.calls[index].ticks
+        overlay = self.overlay(index) if kind == "overlay" else None
+        return overlay or self.frame(camera, first if kind == "before" else last)
 
     def overlay(self, index: int) -> Image.Image | None:
         """Returns a call's masks, grasps, planned path or real path on the frame after it, if it has any of those."""
@@ -103,6 +113,13 @@ class Evidence:
     def _tool_path(self, arm: str, waypoints: Floats) -> Floats:
         shown = waypoints[np.unique(np.linspace(0, len(waypoints) - 1, _PATH_POINTS).astype(int))]
         return np.array([link_frames(self._simulator.chains[arm], joints)[-1, :3, 3] for joints in shown])
+
+
+def picture_files(index: int, call: Call, camera: str) -> dict[str, str]:
+    """Returns the place in `media/` of each picture that a call has, of `before`, `after` and `overlay`."""
+    name, sides = f"{index:04}-{call.tool}", ("before", "after") if call.ticks[1] > call.ticks[0] else ()
+    keyframes = {side: f"keyframes/{name}-{camera}-{side}.jpg" for side in sides}
+    return keyframes | ({"overlay": f"overlays/{name}.jpg"} if _is_telling(call) else {})
 
 
 def _is_telling(call: Call) -> bool:

@@ -15,7 +15,7 @@ from aspire.evaluation.identity import environment
 from aspire.evaluation.progress import Progress
 from aspire.evaluation.tasks import benchmark_of, resolve_tasks
 from aspire.files import make_results_folder, write_file
-from aspire.reports.evidence import Evidence
+from aspire.reports.evidence import Evidence, picture_files
 from aspire.reports.sheets import encoded
 
 
@@ -90,42 +90,41 @@ class Replay:
         if pictures or every:
             make_results_folder(folder)
         files = list(self._write_pictures(folder, camera, progress)) if pictures else []
-        return (
-            [*files, self._write_video(folder / "videos" / f"{camera}.mp4", camera, every, progress)]
-            if every
-            else files
-        )
+        if every:
+            files.append(write_video(self.evidence, folder / video_file(camera), camera, every, progress))
+        return files
 
     def _write_pictures(self, folder: Path, camera: str, progress: Progress) -> Iterator[Path]:
         evidence = self.evidence
         progress.begin("pictures", len(evidence.calls))
         for index, call in enumerate(evidence.calls):
-            name, images = f"{index:04}-{call.tool}", {}
-            if call.ticks[1] > call.ticks[0]:
-                for side, tick in zip(("before", "after"), call.ticks, strict=True):
-                    images[folder / "keyframes" / f"{name}-{camera}-{side}.jpg"] = evidence.frame(camera, tick)
-            if overlay := evidence.overlay(index):
-                images[folder / "overlays" / f"{name}.jpg"] = overlay
-            for file, image in images.items():
-                write_file(file, encoded(image, "JPEG"))
-                yield file
+            for kind, name in picture_files(index, call, camera).items():
+                write_file(folder / name, encoded(evidence.picture(index, kind, camera), "JPEG"))
+                yield folder / name
             progress.advance()
         write_file(folder / "contact_sheet.jpg", encoded(evidence.contact_sheet(), "JPEG"))
         yield folder / "contact_sheet.jpg"
 
-    def _write_video(self, file: Path, camera: str, every: int, progress: Progress) -> Path:
-        import imageio_ffmpeg
 
-        last = self.evidence.outcome.ticks
-        ticks, rate = [*range(0, last, every), last], 1 / (every * self._simulator.robot.tick_s)
-        progress.begin("video", len(ticks))
-        with tempfile.TemporaryDirectory() as scratch:
-            draft, size = Path(scratch, file.name), self.evidence.frame(camera, 0).size
-            options = ["-preset", "veryfast", "-movflags", "+faststart"]
-            with closing(imageio_ffmpeg.write_frames(str(draft), size, fps=rate, output_params=options)) as encoder:
-                encoder.send(None)
-                for tick in ticks:
-                    encoder.send(self.evidence.frame(camera, tick).tobytes())
-                    progress.advance()
-            write_file(file, draft.read_bytes())
-        return file
+def video_file(camera: str) -> str:
+    """Returns the place of a camera's video in `media/`."""
+    return f"videos/{camera}.mp4"
+
+
+def write_video(evidence: Evidence, file: Path, camera: str, every: int, progress: Progress) -> Path:
+    """Writes an episode in real time, with a frame for `every` so many ticks."""
+    import imageio_ffmpeg
+
+    last = evidence.outcome.ticks
+    ticks, rate = [*range(0, last, every), last], 1 / (every * evidence.tick_s)
+    progress.begin("video", len(ticks))
+    with tempfile.TemporaryDirectory() as scratch:
+        draft, size = Path(scratch, file.name), evidence.frame(camera, 0).size
+        options = ["-preset", "veryfast", "-movflags", "+faststart"]
+        with closing(imageio_ffmpeg.write_frames(str(draft), size, fps=rate, output_params=options)) as encoder:
+            encoder.send(None)
+            for tick in ticks:
+                encoder.send(evidence.frame(camera, tick).tobytes())
+                progress.advance()
+        write_file(file, draft.read_bytes())
+    return file

@@ -1,0 +1,1 @@
+"""Results as web pages: written to a folder by `aspire report`, or served by `aspire view`."""

@@ -1,0 +1,55 @@
+"""The templates. Whatever they are given is escaped, and no page may run a script or fetch from elsewhere."""
+
+import json
+import re
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from aspire.reports.pages import charts, scores
+
+POLICY = "default-src 'none'; style-src 'self'; img-src 'self'; media-src 'self'; base-uri 'none'; form-action 'none'"
+
+_TEMPLATES = Path(__file__).with_name("templates")
+ASSETS = {name: _TEMPLATES / name for name in ("style.css", "icon.svg")}
+
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n.*?\n---[ \t]*$", re.DOTALL | re.MULTILINE)
+_MARKDOWN = MarkdownIt("js-default").disable(["link", "image", "autolink", "reference"])  # It escapes all HTML.
+
+
+def _skill_body(text: str) -> Markup:
+    return Markup(_MARKDOWN.render(_FRONT_MATTER.sub("", text)))
+
+
+def _brief(value: object, most: int) -> str:
+    """Returns a value of the trace as JSON on one line, its numbers to four places."""
+    text = json.dumps(json.loads(json.dumps(value), parse_float=lambda n: round(float(n), 4)), ensure_ascii=False)
+    return text if len(text) <= most else f"{text[:most]}…"
+
+
+_environment = Environment(
+    loader=FileSystemLoader(_TEMPLATES),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_environment.filters |= {
+    "skill_body": _skill_body,
+    "brief": _brief,
+    "percent": "{:.1%}".format,
+    "thousands": "{:,}".format,
+    "dollars": "${:,.2f}".format,
+    "seeds": scores.name_seeds,
+    "words": lambda name: name.replace("_", " "),
+    "split_name": lambda split: scores.SPLITS.get(split, split),
+}
+_environment.globals |= {"POLICY": POLICY, "SIGNS": scores.SIGNS, "plot": charts}
+
+
+def render(template: str, **context: object) -> str:
+    """Fills in the template of one kind of page."""
+    return _environment.get_template(f"{template}.html").render(context)

@@ -1,0 +1,25 @@
+"""Chooses the few episodes that a written report shows in full."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, zip_longest
+
+from aspire.evaluation.ledger import Scored
+from aspire.reports.pages.run import ShownRun
+from aspire.reports.pages.scores import Item, by_split, grouped, kind_of
+
+
+def sample(runs: Sequence[ShownRun], count: int) -> list[tuple[ShownRun, Scored]]:
+    """Takes turns among the kinds of outcome, within each among the runs, and within each of those among the tasks."""
+    recorded = ((run, row) for run in runs for rows in by_split(run.run.scores).values() for row in rows if row.record)
+    kinds = (
+        _in_turns(
+            _in_turns(grouped(of_run, lambda episode: episode[1].task).values())
+            for of_run in grouped(of_kind, lambda episode: episode[0]).values()
+        )
+        for of_kind in grouped(recorded, lambda episode: kind_of(episode[1])).values()
+    )
+    return list(islice(_in_turns(kinds), count))
+
+
+def _in_turns(groups: Iterable[Iterable[Item]]) -> Iterator[Item]:
+    return (item for turn in zip_longest(*groups) for item in turn if item is not None)

@@ -1,0 +1,105 @@
+"""Scores with all that names them, and the grids of their episodes."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from textwrap import shorten
+from typing import NamedTuple, TypeVar
+
+from aspire.contracts.trials import Score
+from aspire.episodes.record import Failure
+from aspire.evaluation.ledger import Scored
+from aspire.evaluation.tasks import spell_seeds
+from aspire.reports.runs import total
+from aspire.reports.statistics import wilson
+
+Item = TypeVar("Item")
+Key = TypeVar("Key")
+
+SPLITS = {"heldout": "held-out", "unseen": "unseen", "dev": "development", "other": "other"}
+# So that a kind of outcome can be told without its colour.
+SIGNS = {
+    "solved": "✓",
+    Failure.NOTHING_FOUND: "N",
+    Failure.UNREACHABLE: "U",
+    Failure.STALLED: "S",
+    Failure.CLOSED_ON_NOTHING: "C",
+    Failure.DROPPED: "D",
+    Failure.OUT_OF_TICKS: "T",
+    Failure.PROGRAM_ERROR: "E",
+    Failure.GOAL_MISSED: "G",
+    "no_program": "-",
+}
+_GRID_COLUMNS = 100
+
+
+class Tally(NamedTuple):
+    """A score, and what it was measured on."""
+
+    score: Score
+    interval: tuple[float, float]
+    track: str
+    protocol: str
+    seeds: str
+
+
+class Grid(NamedTuple):
+    """Tasks that ran on the same `seeds`, of which the `columns` are shown."""
+
+    split: str
+    seeds: Sequence[int]
+    columns: Sequence[int]
+    rows: list[tuple[str, Score, list[Scored]]]
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """Groups items, in the order in which their keys first occur."""
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def kind_of(row: Scored) -> str:
+    """Returns `solved`, or the kind of failure."""
+    return "solved" if row.task_success else row.failure
+
+
+def count_kinds(rows: Iterable[Scored]) -> list[tuple[str, int]]:
+    """Counts each kind of outcome: the solved first, then the commonest."""
+    return sorted(Counter(map(kind_of, rows)).items(), key=lambda kind: (kind[0] != "solved", -kind[1]))
+
+
+def by_split(rows: Iterable[Scored]) -> dict[str, list[Scored]]:
+    """Groups episodes by their kind of seeds, the held-out ones first."""
+    groups = grouped(rows, lambda row: row.split)
+    return {split: groups[split] for split in (*SPLITS, *groups) if split in groups}
+
+
+def name_seeds(seeds: Iterable[int]) -> str:
+    """Spells seeds out, as far as a line has room."""
+    return shorten(spell_seeds(seeds).replace(",", ", "), 60, placeholder=" …")
+
+
+def tallies(rows: Iterable[Scored]) -> list[Tally]:
+    """Scores episodes. Those that differ in their track, protocol or start are never pooled."""
+    found = []
+    for (track, protocol, start), its in grouped(rows, lambda row: (row.track, row.protocol, row.start)).items():
+        seeds = "; ".join(
+            f"{SPLITS.get(split, split)} {name_seeds(row.seed for row in some)}"
+            for split, some in by_split(its).items()
+        )
+        score, how = total(its), protocol if start == "seeded" else f"{protocol}, {start} starts"
+        found.append(Tally(score, wilson(score), track, how, seeds))
+    return found
+
+
+def grids(rows: Iterable[Scored]) -> list[Grid]:
+    """Lays episodes out by task and seed. The columns are bounded, since a task's page has every seed."""
+    found: dict[tuple[str, tuple[int, ...]], Grid] = {}
+    for split, some in by_split(rows).items():
+        for task, its in grouped(some, lambda row: row.task).items():
+            its.sort(key=lambda row: row.seed)
+            seeds = tuple(row.seed for row in its)
+            grid = found.setdefault((split, seeds), Grid(split, seeds, seeds[:_GRID_COLUMNS], []))
+            grid.rows.append((task, total(its), its[:_GRID_COLUMNS]))
+    return list(found.values())
