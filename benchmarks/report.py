@@ -1,4 +1,7 @@
-"""The time and memory of `aspire report` on 100,000 made-up scores, without media. Give a folder to keep them in."""
+"""The time and memory of `aspire report` on 100,000 made-up scores, which have no records to render.
+
+Give a folder to keep the scores and their pages.
+"""
 
 import os
 import random
@@ -46,7 +49,7 @@ def fill_experiment(folder, arms, tasks, seeds):
 def measure(label, folder):
     """Runs the whole command, from the interpreter's start."""
     began = time.perf_counter()
-    command = [Path(sys.executable).with_name("aspire"), "report", folder, "--episodes", "0"]
+    command = [Path(sys.executable).with_name("aspire"), "report", folder]
     _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
     wall, sizes = time.perf_counter() - began, [page.stat().st_size for page in folder.glob("report/*.html")]
     assert status == 0

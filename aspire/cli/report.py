@@ -11,7 +11,7 @@ def report(
     out: Annotated[Path | None, Option(help="Where the pages go. Default: report/ in the results folder.")] = None,
     episodes: Annotated[
         int, Option(min=0, help="How many episodes get a page with pictures and video. 0 needs no simulator.")
-    ] = 3,
+    ] = 2,
 ) -> None:
     """Write results as web pages that open from disk."""
     from aspire.cli.output import show, working

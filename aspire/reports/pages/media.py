@@ -17,7 +17,7 @@ from aspire.reports.pages.run import is_file_in
 from aspire.reports.replay import write_video
 from aspire.reports.sheets import encoded
 
-_TICKS_PER_FRAME = 2
+_TICKS_PER_FRAME = 4  # The video's frames take nearly all of an episode's time.
 
 
 class Media:

@@ -11,12 +11,13 @@ from aspire.reports.pages.scores import Item, by_split, grouped, kind_of
 def sample(runs: Sequence[ShownRun], count: int) -> list[tuple[ShownRun, Scored]]:
     """Takes turns among the kinds of outcome, within each among the runs, and within each of those among the tasks."""
     recorded = ((run, row) for run in runs for rows in by_split(run.run.scores).values() for row in rows if row.record)
+    by_kind = grouped(recorded, lambda episode: kind_of(episode[1]))
     kinds = (
         _in_turns(
             _in_turns(grouped(of_run, lambda episode: episode[1].task).values())
             for of_run in grouped(of_kind, lambda episode: episode[0]).values()
         )
-        for of_kind in grouped(recorded, lambda episode: kind_of(episode[1])).values()
+        for _, of_kind in sorted(by_kind.items(), key=lambda kind: (kind[0] != "solved", -len(kind[1])))
     )
     return list(islice(_in_turns(kinds), count))
 

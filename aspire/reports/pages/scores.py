@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from textwrap import shorten
 from typing import NamedTuple, TypeVar
 
 from aspire.contracts.trials import Score
@@ -30,6 +29,7 @@ SIGNS = {
     "no_program": "-",
 }
 _GRID_COLUMNS = 100
+_SPANS_NAMED = 8
 
 
 class Tally(NamedTuple):
@@ -77,7 +77,8 @@ def by_split(rows: Iterable[Scored]) -> dict[str, list[Scored]]:
 
 def name_seeds(seeds: Iterable[int]) -> str:
     """Spells seeds out, as far as a line has room."""
-    return shorten(spell_seeds(seeds).replace(",", ", "), 60, placeholder=" …")
+    spans = spell_seeds(seeds).split(",")
+    return ", ".join(spans[:_SPANS_NAMED]) + ", …" * (len(spans) > _SPANS_NAMED)
 
 
 def tallies(rows: Iterable[Scored]) -> list[Tally]:

@@ -96,7 +96,7 @@ class _Handler(BaseHTTPRequestHandler):
                 return self._send_file(content)
         except ConnectionError:
             raise
-        except (AspireError, OSError, sqlite3.Error) as error:
+        except (AspireError, ValueError, OSError, sqlite3.Error) as error:
             print(f"Cannot show {self.path!r}: {str(error)!r}", file=sys.stderr)
             return self._refuse(HTTPStatus.INTERNAL_SERVER_ERROR, str(error))
         if content is None:

@@ -10,11 +10,11 @@ from aspire.reports.pages.experiment import compare_arms, show_arm
 from aspire.reports.pages.rendering import ASSETS, render
 from aspire.reports.pages.run import ShownRun
 from aspire.reports.pages.sample import sample
-from aspire.reports.pages.scores import by_split, count_kinds, grids, grouped, kind_of, tallies
+from aspire.reports.pages.scores import count_kinds, grids, tallies
+from aspire.reports.pages.task import ShownTask
 from aspire.reports.runs import load, read_manifest
 
 FIRST_PAGE = "index.html"
-_SEEDS_PER_PAGE = 2000
 
 
 class Site:
@@ -54,8 +54,8 @@ class Site:
             for name, skill in run.skills.items():
                 pages[run.skill_address(name)] = partial(render, "skill", site=self, run=run, skill=skill)
             for task in run.tasks:
-                parts = range(1, max(len(run.rows.get(task, ())) - 1, 0) // _SEEDS_PER_PAGE + 2)
-                pages |= {run.task_address(task, n): partial(self._task_page, run, task, n, parts) for n in parts}
+                shown = ShownTask(run, task)
+                pages |= {run.task_address(task, n): partial(self._task_page, shown, n) for n in shown.parts}
         return pages
 
     @cached_property
@@ -94,21 +94,5 @@ class Site:
             legend=[(run.title, tallies(run.run.on(run.run.split)))],
         )
 
-    def _task_page(self, run: ShownRun, task: str, part: int, parts: range) -> str:
-        splits = by_split(sorted(run.rows.get(task, ()), key=lambda row: row.seed))
-        rows, searches = [row for rows in splits.values() for row in rows], run.searches(task)
-        return render(
-            "task",
-            site=self,
-            run=run,
-            task=task,
-            result=run.results.get(task),
-            tallies=[tally for rows in splits.values() for tally in tallies(rows)],
-            splits=by_split(rows[(part - 1) * _SEEDS_PER_PAGE : part * _SEEDS_PER_PAGE]),
-            part=part,
-            all_parts=parts,
-            kinds=count_kinds(rows),
-            failures=grouped((row for row in rows if not row.task_success), kind_of),
-            searches=searches,
-            program=None if searches else run.evaluated_program(task),
-        )
+    def _task_page(self, task: ShownTask, part: int) -> str:
+        return render("task", site=self, **task.context(part))
