@@ -73,6 +73,7 @@ def _publish(out: Path, files: Mapping[str, str | Path], earlier: set[str]) -> N
     # Listed first, so that a report which is cut short can still be replaced.
     write_file(out / _LISTING, _Listing(files=sorted({*earlier, *files})).model_dump_json(indent=1))
     for address, content in files.items():
+        (out / address).unlink(missing_ok=True)  # Renaming over a file can wait for the disk.
         write_file(out / address, content.read_bytes() if isinstance(content, Path) else content)
     for address in earlier.difference(files):
         (out / address).unlink(missing_ok=True)

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from aspire.reports.pages import charts, scores
+from aspire.reports.pages.cells import cells, sign_of
 
 POLICY = "default-src 'none'; style-src 'self'; img-src 'self'; media-src 'self'; base-uri 'none'; form-action 'none'"
 
@@ -47,7 +48,7 @@ _environment.filters |= {
     "words": lambda name: name.replace("_", " "),
     "split_name": lambda split: scores.SPLITS.get(split, split),
 }
-_environment.globals |= {"POLICY": POLICY, "SIGNS": scores.SIGNS, "plot": charts}
+_environment.globals |= {"POLICY": POLICY, "cells": cells, "sign_of": sign_of, "plot": charts}
 
 
 def render(template: str, **context: object) -> str:

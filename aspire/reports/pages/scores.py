@@ -1,11 +1,10 @@
 """Scores with all that names them, and the grids of their episodes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from aspire.contracts.trials import Score
-from aspire.episodes.record import Failure
 from aspire.evaluation.ledger import Scored
 from aspire.evaluation.tasks import spell_seeds
 from aspire.reports.runs import total
@@ -15,19 +14,6 @@ Item = TypeVar("Item")
 Key = TypeVar("Key")
 
 SPLITS = {"heldout": "held-out", "unseen": "unseen", "dev": "development", "other": "other"}
-# So that a kind of outcome can be told without its colour.
-SIGNS = {
-    "solved": "✓",
-    Failure.NOTHING_FOUND: "N",
-    Failure.UNREACHABLE: "U",
-    Failure.STALLED: "S",
-    Failure.CLOSED_ON_NOTHING: "C",
-    Failure.DROPPED: "D",
-    Failure.OUT_OF_TICKS: "T",
-    Failure.PROGRAM_ERROR: "E",
-    Failure.GOAL_MISSED: "G",
-    "no_program": "-",
-}
 _GRID_COLUMNS = 100
 _SPANS_NAMED = 8
 
@@ -53,10 +39,10 @@ class Grid(NamedTuple):
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
     """Groups items, in the order in which their keys first occur."""
-    groups: dict[Key, list[Item]] = {}
+    groups: dict[Key, list[Item]] = defaultdict(list)
     for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
+        groups[key(item)].append(item)
+    return dict(groups)
 
 
 def kind_of(row: Scored) -> str:
