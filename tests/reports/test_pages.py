@@ -21,11 +21,13 @@ from selenium.webdriver.support.wait import WebDriverWait
 import lifting
 from aspire.config import load_config
 from aspire.contracts.errors import EngineError, InputError
+from aspire.episodes.record import read_calls
 from aspire.evaluation.evaluator import Evaluator, trials_for
 from aspire.evaluation.ledger import Cost, Ledger, Scored
 from aspire.evaluation.progress import Progress
 from aspire.evaluation.scores import scored
 from aspire.evaluation.worker import Worker
+from aspire.reports.pages.episode import ShownEpisode
 from aspire.reports.pages.export import write_report
 from aspire.reports.pages.server import Viewer
 from aspire.reports.pages.site import Site
@@ -137,6 +139,24 @@ def test_a_learning_run_shows_its_conditions_choices_lineage_and_skills(original
     assert "Program 2 1/1 from program 1 fix, by anthropic frozen raise it too" in words(task)
     assert '<span class="added">+height = 0.1</span>' in task
     assert f"solved 1/1 of {LIFT} on seeds 101, sim-masks" in words(page(original, "arm1-0.skill.lift-up.html"))
+
+
+def test_a_rerun_is_shown_beside_the_first_search_with_which_of_them_stands(experiment):
+    run = experiment / "learned"
+    (step,) = json.loads((run / "curriculum.json").read_text())["steps"]
+    (run / "curriculum.json").write_text(json.dumps({"steps": [step, step | {"rerun": True, "snapshot": "later"}]}))
+    first = next(run.rglob("frozen.json")).parent
+    shutil.copytree(first, first / "rerun")
+    task = words(page(run, "run-robosuite-cube_lifting.html"))
+    assert ("Frozen program scored above" in task, "Frozen program of the rerun not kept" in task) == (True, True)
+
+
+def test_a_long_trace_keeps_its_ends(original, monkeypatch):
+    record = record_of(original / "learned")
+    last = len(read_calls(record)) - 1
+    monkeypatch.setattr("aspire.reports.pages.episode._CALLS_AT_EACH_END", 2)
+    episode = ShownEpisode(record)
+    assert ([call.number for call in episode.calls], episode.calls_left_out) == ([0, 1, last - 1, last], last - 3)
 
 
 def test_an_experiment_compares_what_it_can_and_says_why_not_the_rest(tmp_path):

@@ -7,7 +7,6 @@ from markupsafe import Markup, escape
 
 from aspire.episodes.record import Failure
 from aspire.evaluation.ledger import Scored
-from aspire.evaluation.scores import NO_PROGRAM
 from aspire.reports.pages.run import ShownRun
 from aspire.reports.pages.scores import kind_of
 
@@ -21,7 +20,7 @@ _SIGNS = {
     Failure.OUT_OF_TICKS: "T",
     Failure.PROGRAM_ERROR: "E",
     Failure.GOAL_MISSED: "G",
-    NO_PROGRAM: "-",
+    "no_program": "-",
 }
 _TOOLTIP_CHARACTERS = 200
 

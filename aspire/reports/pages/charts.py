@@ -55,13 +55,13 @@ def _chart(budget: str, most: float, curves: Sequence[Curve]) -> Chart:
     lines = []
     for style, points in curves:
         dots = [
-            (x(spent), y(point.success), f"After {point.task}: {point.success:.1%} for {spent:,.6g} {budget}")
+            (x(spent), y(point.success), f"After {point.task}: {point.success:.1%} for {round(spent, 2):,} {budget}")
             for point in points
             for spent in [getattr(point, budget)]
         ]
         # Steps, since a task counts as unsolved until it has ended.
         path = f"M{LEFT} {BOTTOM}" + "".join(f"H{across}V{up}" for across, up, _ in dots)
-        lines.append(Line(style, path, dots if len(dots) <= _MOST_DOTS else dots[-1:]))
+        lines.append(Line(style, path, dots if len(dots) * len(curves) <= _MOST_DOTS else dots[-1:]))
     x_ticks = [(x(index * step), _short(index * step)) for index in range(steps + 1)]
     return Chart(budget, x_ticks, [(y(quarter / 4), f"{quarter / 4:.0%}") for quarter in range(5)], lines)
 

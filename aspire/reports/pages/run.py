@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from aspire.contracts.errors import InputError, explain
+from aspire.episodes.record import check_record
 from aspire.evaluation.ledger import Scored
 from aspire.evaluation.tasks import task_folder
 from aspire.files import Stored, read_text
@@ -93,10 +94,11 @@ class ShownRun:
         return found
 
     def evaluated_program(self, task: str) -> str | None:
-        """Returns the source that all of a task's episodes ran, if there is one and its record is there."""
+        """Returns the source that all of a task's episodes ran, if there is one and its record is sound."""
         if len({row.program for row in self.rows.get(task, ())}) == 1:
             with suppress(InputError):
-                return read_text(self.record(self.rows[task][0]) / "source/program.py")
+                check_record(record := self.record(self.rows[task][0]))
+                return read_text(record / "source/program.py")
         return None
 
     def worded(self, error: Exception) -> str:

@@ -26,6 +26,7 @@ class Tally(NamedTuple):
     track: str
     protocol: str
     seeds: str
+    tasks: int
 
 
 class Grid(NamedTuple):
@@ -76,7 +77,7 @@ def tallies(rows: Iterable[Scored]) -> list[Tally]:
             for split, some in by_split(its).items()
         )
         score, how = total(its), protocol if start == "seeded" else f"{protocol}, {start} starts"
-        found.append(Tally(score, wilson(score), track, how, seeds))
+        found.append(Tally(score, wilson(score), track, how, seeds, len({row.task for row in its})))
     return found
 
 
