@@ -10,8 +10,8 @@ def report(
     folder: Annotated[Path, Argument(help="A results folder.")],
     out: Annotated[Path | None, Option(help="Where the pages go. Default: report/ in the results folder.")] = None,
     episodes: Annotated[
-        int, Option(min=0, help="How many episodes get a page with pictures and video. 0 needs no simulator.")
-    ] = 2,
+        int | None, Option(min=0, help="How many get a page with pictures and video. Default: 2; 0 beyond 10,000.")
+    ] = None,
 ) -> None:
     """Write results as web pages that open from disk."""
     from aspire.cli.output import show, working

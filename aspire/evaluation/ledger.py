@@ -13,6 +13,7 @@ from aspire.contracts.trials import Model
 from aspire.library.evidence import Isolation
 
 FORMAT_VERSION = 1
+NO_PROGRAM = "no_program"  # The failure of a task's seeds when no agent wrote one.
 
 _SCHEMA = f"""
 BEGIN IMMEDIATE;

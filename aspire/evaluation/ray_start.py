@@ -15,6 +15,7 @@ from aspire.contracts.errors import EngineError, InputError
 _SETTINGS = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Despite its name, this is what binds a Linux node to loopback.
     "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",  # It prints a stack trace for an orderly SIGTERM.
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # Under `uv run`, Ray would copy the folder and install everything again.
 }
 _CONNECT_TIMEOUT_S = 10

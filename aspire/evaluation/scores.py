@@ -4,10 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from aspire.contracts.trials import Conditions
 from aspire.evaluation.evaluator import Episode
-from aspire.evaluation.ledger import Scored
+from aspire.evaluation.ledger import NO_PROGRAM, Scored
 from aspire.evaluation.tasks import benchmark_of
-
-NO_PROGRAM = "no_program"
 
 
 def split_of(task: str, seed: int) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from markupsafe import Markup, escape
 
 from aspire.episodes.record import Failure
-from aspire.evaluation.ledger import Scored
+from aspire.evaluation.ledger import NO_PROGRAM, Scored
 from aspire.reports.pages.run import ShownRun
 from aspire.reports.pages.scores import kind_of
 
@@ -20,7 +20,7 @@ _SIGNS = {
     Failure.OUT_OF_TICKS: "T",
     Failure.PROGRAM_ERROR: "E",
     Failure.GOAL_MISSED: "G",
-    "no_program": "-",
+    NO_PROGRAM: "-",
 }
 _TOOLTIP_CHARACTERS = 200
 

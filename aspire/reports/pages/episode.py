@@ -4,11 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from aspire.episodes.record import Call, check_record, read_calls, read_info, read_outcome, read_output
+from aspire.episodes.record import Call, check_record, read_calls, read_info, read_outcome, read_output, read_program
 from aspire.evaluation.ledger import Scored
 from aspire.reports.evidence import picture_files
 from aspire.reports.pages.rendering import render
-from aspire.reports.pages.run import ShownRun, is_file_in
+from aspire.reports.pages.run import ShownRun
 from aspire.reports.pages.site import Site
 from aspire.reports.replay import video_file
 
@@ -31,9 +31,8 @@ class ShownEpisode:
         check_record(folder)
         self.folder, self.info, self.outcome = folder, read_info(folder), read_outcome(folder)
         self.output = read_output(folder)
-        self.program = (folder / "source/program.py").read_text(encoding="utf-8")
-        linked = (file for file in sorted(folder.glob("source/skills/*.py")) if is_file_in(file, folder))
-        self.skills = {file.stem: file.read_text(encoding="utf-8") for file in linked}
+        program = read_program(folder)
+        self.program, self.skills = program.source, program.skills
         calls, wrong = read_calls(folder), self.outcome.diagnosis.call if self.outcome.diagnosis else None
         self.calls = [
             ShownCall(index, call, picture_files(index, call, CAMERA))

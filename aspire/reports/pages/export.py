@@ -25,7 +25,7 @@ class _Listing(Model):
     files: list[Annotated[str, Field(pattern=r"^(\w[\w.-]*/)*\w[\w.-]*$")]]
 
 
-def write_report(folder: Path, out: Path, episodes: int, progress: Progress) -> Path:
+def write_report(folder: Path, out: Path, episodes: int | None, progress: Progress) -> Path:
     """Writes the pages, with media for so many episodes, in place of an earlier report's. Returns the first."""
     site, earlier = Site(folder, episodes), _earlier_files(out)
     make_results_folder(out)

@@ -7,9 +7,13 @@ from aspire.evaluation.ledger import Scored
 from aspire.reports.pages.run import ShownRun
 from aspire.reports.pages.scores import Item, by_split, grouped, kind_of
 
+_MANY_EPISODES = 10_000
 
-def sample(runs: Sequence[ShownRun], count: int) -> list[tuple[ShownRun, Scored]]:
+
+def sample(runs: Sequence[ShownRun], count: int | None) -> list[tuple[ShownRun, Scored]]:
     """Takes turns among the kinds of outcome, within each among the runs, and within each of those among the tasks."""
+    if count is None:  # Rendering takes longer than all else, and two episodes say little of so many.
+        count = 2 if sum(len(run.run.scores) for run in runs) <= _MANY_EPISODES else 0
     recorded = ((run, row) for run in runs for rows in by_split(run.run.scores).values() for row in rows if row.record)
     by_kind = grouped(recorded, lambda episode: kind_of(episode[1]))
     kinds = (
