@@ -50,10 +50,22 @@ def read_stored(path: Path, kind: type[Stored]) -> Stored:
         raise InputError(f"{path} is damaged, or comes from a newer version: {explain(error)}.") from None
 
 
+class _Loader(yaml.SafeLoader):
+    """Refuses a key that is given twice, of which YAML would silently keep the last."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node, seen = super().compose_mapping_node(anchor), set()
+        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(problem=f"`{key.value}` is given twice", problem_mark=key.start_mark)
+            seen.add(key.value)
+        return node
+
+
 def parse_mapping(text: str, origin: object) -> dict[str, Any]:
     """Parses YAML that must be a mapping. `origin` names the file in errors."""
     try:
-        content = yaml.safe_load(text)
+        content = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"{origin}, line {line}: not valid YAML: {error.problem}.") from None

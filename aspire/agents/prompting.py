@@ -5,7 +5,7 @@ from pathlib import Path
 import jinja2
 
 from aspire.contracts.errors import InputError, UnknownNameError
-from aspire.files import read_text
+from aspire.files import content_hash, read_text
 
 _OURS = Path(__file__).with_name("prompts")
 
@@ -22,6 +22,7 @@ class Prompts:
                 raise UnknownNameError.among("prompt", file.name, files)
             files[file.name.lower()] = file
         self._files = files
+        self.replaced = {name: content_hash(read_text(file)) for name, file in files.items() if file.parent != _OURS}
         loader = jinja2.DictLoader({name: read_text(file) for name, file in files.items()})
         self._jinja = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True)
         for name, file in files.items():

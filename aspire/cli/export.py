@@ -12,7 +12,7 @@ from aspire.cli import options
 
 def export(
     folder: Annotated[Path, Argument(help="A results folder.")],
-    out: Annotated[Path | None, Option(help="The CSV file. Default: standard output.")] = None,
+    out: Annotated[Path | None, Option(dir_okay=False, help="The CSV file. Default: standard output.")] = None,
     wandb: options.Wandb = None,
 ) -> None:
     """Write a row of CSV for each scored episode, or with --wandb mirror the results there."""

@@ -15,7 +15,7 @@ Workers = Annotated[int | None, Option(min=1, max=10_000, help="Default: one for
 Out = Annotated[Path, Option(help="The results folder. Episodes that it holds are not run again.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document, and all else to standard error.")]
 Address = Annotated[str | None, Option(help="An existing Ray cluster's HOST:PORT, or auto. Default: this machine.")]
-DryRun = Annotated[bool, Option("--dry-run", help="Check everything, and give the episodes, time and most cost.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Only check the input, and give the episodes, time and most cost.")]
 
 
 class WandbMode(StrEnum):

@@ -51,7 +51,14 @@ def arm_summaries(folder: Path) -> list[dict[str, Any]]:
             how = {"agent": agent, "track": first.track, "protocol": first.protocol, "seeds": runs[0].split or "all"}
             spent = {budget: sum(getattr(cost, budget) for run in runs for cost in run.costs) for budget in BUDGETS}
             summaries.append(
-                {"arm": arm.name, "runs": len(runs), **how, **score.model_dump(), "interval": wilson(score), **spent}
+                {
+                    "arm": arm.name,
+                    "runs": len(runs),
+                    **how,
+                    **score.model_dump(),
+                    "interval": wilson(score, score.trials // len(runs)),
+                    **spent,
+                }
             )
     return summaries
 

@@ -28,7 +28,6 @@ def sweep(
     from aspire.cli.output import show, show_json, working
     from aspire.cli.results import arm_summaries, show_arms, show_comparisons, show_estimates
     from aspire.config import given
-    from aspire.contracts.errors import InputError
     from aspire.evaluation.workers import Workers
     from aspire.experiments.design import read_experiment
     from aspire.experiments.sweep import Sweep
@@ -39,13 +38,13 @@ def sweep(
     chosen = {"tasks": tasks or None, "agent": agent, "protocol": protocol, "perception": perception, "skills": skills}
     planned = read_experiment(experiment, given(chosen | {"budgets": {"campaign": {"dollars": max_cost}}}))
     ablating = context.info_name == "ablate"
-    if ablating and sum(arm.extras.compared for arm in planned.arms) < 2:
-        raise InputError(f"An ablation compares arms, and {experiment} has only one. Use `aspire sweep`.")
     work, folder, differences = (
         Sweep(planned, CampaignLearner()),
         out or Path("results", planned.name),
         planned.design.differences,
     )
+    if ablating:
+        work.check_comparable()
     with working() as progress, Workers(workers, address, progress) as shared:
         if differences:
             progress.say("\n- ".join(["How this differs from the published set-up:", *differences]))

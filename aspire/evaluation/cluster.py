@@ -37,7 +37,9 @@ class Cluster:
         self, ray: ModuleType, pool: Pool, most: int | None, say: Callable[[str], None], closing: threading.Event
     ) -> None:
         self._ray, self._pool, self._most, self._say = ray, pool, most, say
-        self._workers: dict[str, int] = {}  # By node, refused and lost ones too.
+        self._seen: set[str] = set()
+        self._accepted: dict[str, _Node] = {}
+        self._workers: Counter[str] = Counter()
         self._closing = closing
         if not (nodes := self._new_nodes()):
             say("Waiting for a node with cores to join the cluster.")
@@ -49,7 +51,8 @@ class Cluster:
             raise EngineError("Every node of the cluster was refused. Give each the same installation as this machine.")
         kinds = Counter(tuple(machine.items()) for _, machine in sound)
         self.machine = dict(min(kinds, key=lambda kind: (-kinds[kind], kind)))
-        self._staff(sound)
+        self._accept(sound)
+        self._staff()
         self._watcher = threading.Thread(target=self._watch, daemon=True)
         self._watcher.start()
 
@@ -58,12 +61,11 @@ class Cluster:
 
     def _watch(self) -> None:
         while not self._closing.wait(_POLL_S):
-            alive = self._alive()
-            for node in [node for node, workers in self._workers.items() if workers and node not in alive]:
-                self._workers[node] = 0
-                left = sum(self._workers.values())
-                self._say(f"A node has left. {f'Workers now: {left}' if left else 'Waiting for another to join'}.")
-            self._staff(self._with_our_software(self._new_nodes()))
+            for name in self._accepted.keys() - self._alive().keys():
+                del self._accepted[name], self._workers[name]
+                self._say(f"A node has left.{'' if self._accepted else ' Waiting for another to join.'}")
+            self._accept(self._with_our_software(self._new_nodes()))
+            self._staff()
 
     def _alive(self) -> dict[str, _Node]:
         return {node["NodeID"]: node for node in self._ray.nodes() if node["Alive"]}
@@ -72,9 +74,9 @@ class Cluster:
         nodes = [
             node
             for name, node in self._alive().items()
-            if name not in self._workers and node["Resources"].get("CPU", 0) >= 1
+            if name not in self._seen and node["Resources"].get("CPU", 0) >= 1
         ]
-        self._workers |= {node["NodeID"]: 0 for node in nodes}
+        self._seen |= {node["NodeID"] for node in nodes}
         return nodes
 
     def _on(self, node: _Node) -> dict[str, Any]:
@@ -109,15 +111,17 @@ class Cluster:
     def _refuse(self, node: _Node, reason: str) -> None:
         self._say(f"The node {node['NodeManagerHostname']} ({node['NodeID'][:8]}) is refused: {reason}.")
 
-    def _staff(self, nodes: list[tuple[_Node, dict[str, str]]]) -> None:
-        for node, machine in nodes:
-            if self._is_same(node, machine, self.machine, "the other nodes"):
-                name, resources = node["NodeID"], node["Resources"]
-                room = workers_for(resources["CPU"], resources.get("memory", 0))
-                self._workers[name] = min(room, self._most - sum(self._workers.values())) if self._most else room
-                for _ in range(self._workers[name]):
-                    host = RayHost(self._ray, partial(self._is_lost, name), **self._on(node))
-                    threading.Thread(target=self._enlist, args=[host], daemon=True).start()
+    def _accept(self, nodes: list[tuple[_Node, dict[str, str]]]) -> None:
+        self._accepted |= {n["NodeID"]: n for n, its in nodes if self._is_same(n, its, self.machine, "the other nodes")}
+
+    def _staff(self) -> None:
+        """Fills the accepted nodes, as far as the limit allows. After a loss, it may allow more on the others."""
+        for name, node in self._accepted.items():
+            room = workers_for(node["Resources"]["CPU"], node["Resources"].get("memory", 0)) - self._workers[name]
+            for _ in range(min(room, self._most - self._workers.total()) if self._most else room):
+                self._workers[name] += 1
+                host = RayHost(self._ray, partial(self._is_lost, name), **self._on(node))
+                threading.Thread(target=self._enlist, args=[host], daemon=True).start()
 
     def _is_lost(self, node: str) -> bool:
         self._closing.wait(_POLL_S)  # An actor's death is known before its node's.

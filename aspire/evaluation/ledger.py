@@ -3,7 +3,6 @@
 import json
 import sqlite3
 import threading
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -34,7 +33,7 @@ CREATE TABLE IF NOT EXISTS scores (
     failure TEXT, diagnosis TEXT, ticks INTEGER, track TEXT, protocol TEXT, start TEXT,
     program TEXT, environment TEXT, record TEXT, PRIMARY KEY (task, seed)
 );
-CREATE TABLE IF NOT EXISTS costs (task TEXT PRIMARY KEY, episodes INTEGER, tokens INTEGER, dollars REAL);
+CREATE TABLE IF NOT EXISTS costs (task TEXT, episodes INTEGER, tokens INTEGER, dollars REAL, final INTEGER);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
@@ -79,12 +78,13 @@ class Scored(NamedTuple):
 
 
 class Cost(NamedTuple):
-    """What learning one task took, without its held-out episodes."""
+    """What one try at a task took, without held-out episodes. The `final` one found the program that stands."""
 
     task: str
     episodes: int
     tokens: int
     dollars: float
+    final: bool = True
 
 
 class Ledger:
@@ -146,11 +146,19 @@ class Ledger:
         return [Scored(task, seed, split, bool(won), bool(ok), *rest) for task, seed, split, won, ok, *rest in rows]
 
     def costs(self) -> list[Cost]:
-        return list(map(Cost._make, self._ask("SELECT * FROM costs ORDER BY rowid")))
+        return [Cost._make((*spent, bool(final))) for *spent, final in self._ask("SELECT * FROM costs ORDER BY rowid")]
 
-    def count_episodes(self) -> Counter[str]:
-        """Counts the episodes of each task."""
-        return Counter(dict(self._ask("SELECT task, count(*) FROM episodes GROUP BY task")))
+    def cost_so_far(self, task: str, heldout: Sequence[int]) -> Cost:
+        """Adds up all that a task has taken."""
+        query = "SELECT count(*) FROM episodes WHERE task = ? AND seed NOT IN (SELECT value FROM json_each(?))"
+        ((episodes,),), spent = (
+            self._ask(query, task, json.dumps(list(heldout))),
+            self.spending(task=task, settled=True),
+        )
+        return Cost(task, episodes, spent.tokens, spent.dollars)
+
+    def count_episodes(self) -> int:
+        return int(self._ask("SELECT count(*) FROM episodes")[0][0])
 
     def isolation(self) -> Isolation:
         """Returns `advisory` if that was any job's."""

@@ -5,13 +5,13 @@ import math
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeInt, ValidationError
+from pydantic import BeforeValidator, Field, NonNegativeInt, ValidationError
 
 from aspire.config import Config, layered_config
 from aspire.contracts.errors import InputError, UnknownNameError, explain
@@ -20,12 +20,21 @@ from aspire.evaluation.programs import library_of
 from aspire.files import parse_mapping, read_text, shipped
 
 MAX_RUNS = 10_000
+_SEEDS_NEED_PROGRAMS = "`seeds` is for `programs`. An arm that learns uses the benchmark's seeds."
+
+
+# YAML reads names such as 25 and off as numbers and truths.
+_Name = Annotated[str, BeforeValidator(lambda name: json.dumps(name) if isinstance(name, int | float) else name)]
+
+
+def _joined(seeds: object) -> object:
+    return ",".join(map(str, seeds)) if isinstance(seeds, list) else seeds
 
 
 class Inheritance(Model):
     """The library of an earlier arm, as it stood after so many of its tasks."""
 
-    arm: str
+    arm: _Name
     after_tasks: NonNegativeInt
 
 
@@ -38,7 +47,7 @@ class Extras(Model):
     """
 
     programs: Path | None = None
-    seeds: Annotated[str, Field(coerce_numbers_to_str=True)] = "heldout"
+    seeds: Annotated[_Name, BeforeValidator(_joined)] = "heldout"
     skills_from: Inheritance | None = None
     compared: bool = True
 
@@ -47,12 +56,12 @@ class Design(Model):
     """An experiment's file. Its arms are each of `arms` with each combination of `grid`, on top of `settings`."""
 
     settings: dict[str, Any] = {}
-    arms: dict[Annotated[str, Field(coerce_numbers_to_str=True)], dict[str, Any] | None] = {}
+    arms: dict[_Name, dict[str, Any] | None] = {}
     grid: dict[str, list[Any]] = {}
     leave_out: Literal["each"] | list[str] = []
     repeats: int = Field(1, ge=1, le=MAX_RUNS)
     arms_at_once: int = Field(1, ge=1, le=256)
-    baseline: str | None = None
+    baseline: _Name | None = None
     differences: list[str] = []
 
 
@@ -86,6 +95,9 @@ def read_experiment(choice: str, options: dict[str, Any]) -> Experiment:
     try:
         for key in content.keys() - Design.model_fields.keys():
             raise UnknownNameError.among("key", key, Design.model_fields)
+        for key, values in (grid if isinstance(grid := content.get("grid"), dict) else {}).items():
+            if isinstance(values, dict):
+                raise InputError(f"A grid's key takes a list. For a setting inside `{key}`, write `{key}.NAME: [...]`.")
         design = Design(**content)
         arms = _arms(design, options, file.parent)
     except ValidationError as error:
@@ -99,6 +111,20 @@ def read_experiment(choice: str, options: dict[str, Any]) -> Experiment:
 
 
 def _arms(design: Design, options: dict[str, Any], home: Path) -> list[PlannedArm]:
+    _check_size(design)
+    arms: dict[str, PlannedArm] = {}
+    for name, cell, varied in _combinations(design):
+        arm = _plan(f"{name} {cell}".strip() or "all", varied, design, options, home)
+        for each in (arm, *(_without(skill, arm, design, options, home) for skill in _left_out(design, arm))):
+            if each.name in arms:
+                raise InputError(f"Two arms are named {each.name!r}.")
+            arms[each.name] = _with_source(each, cell, [n for n, other in arms.items() if not other.extras.programs])
+    if "seeds" in design.settings and not any(arm.extras.programs for arm in arms.values()):
+        raise InputError(_SEEDS_NEED_PROGRAMS)
+    return list(arms.values())
+
+
+def _check_size(design: Design) -> None:
     if not (design.settings or design.arms or design.grid):
         raise InputError("It names no arm. Give `settings`, `arms` or a `grid`.")
     for key, values in design.grid.items():
@@ -106,33 +132,47 @@ def _arms(design: Design, options: dict[str, Any], home: Path) -> list[PlannedAr
             raise InputError(f"The grid is empty, since `{key}` has no values.")
     if max(len(design.arms), 1) * math.prod(map(len, design.grid.values())) * design.repeats > MAX_RUNS:
         raise InputError(f"It asks for more than the limit of {MAX_RUNS:,} runs.")
-    arms: dict[str, PlannedArm] = {}
-    for name, varied in _combinations(design):
-        arm = _plan(name or "all", varied, design, options, home)
-        for each in (arm, *(_without(skill, arm, design, options, home) for skill in _left_out(design, arm))):
-            if each.name in arms:
-                raise InputError(f"Two arms are named {each.name!r}.")
-            source = each.extras.skills_from
-            if source and (source.arm not in arms or arms[source.arm].extras.programs):
-                raise UnknownNameError.among(
-                    "earlier learning arm", source.arm, (n for n, a in arms.items() if not a.extras.programs)
-                )
-            arms[each.name] = each
-    return list(arms.values())
 
 
-def _combinations(design: Design) -> Iterator[tuple[str, dict[str, Any]]]:
+def _combinations(design: Design) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """Yields each arm's own name, that of its cell of the grid, and the settings of both."""
     for (name, own), values in product((design.arms or {"": None}).items(), product(*design.grid.values())):
         chosen = dict(zip(design.grid, values, strict=True))
-        labels = (
-            f"{key}={value if isinstance(value, str) else json.dumps(value, default=str)}"
-            for key, value in chosen.items()
+        if twice := set(_paths(own or {})).intersection(_paths(chosen)):
+            raise InputError(f"`{min(twice)}` is set both by the arm `{name}` and by the grid.")
+        yield (
+            name,
+            " ".join(f"{key}={_label(key, value, design)}" for key, value in chosen.items()),
+            (own or {}) | chosen,
         )
-        yield " ".join([name, *labels]).strip(), (own or {}) | chosen
+
+
+def _label(key: str, value: object, design: Design) -> str:
+    if key.startswith("external"):  # A command may hold a secret, and a name gets published.
+        return str(design.grid[key].index(value) + 1)
+    return value if isinstance(value, str) else json.dumps(value, default=str)
+
+
+def _paths(settings: dict[str, Any]) -> Iterator[str]:
+    for key, value in settings.items():
+        yield from (f"{key}.{inner}" for inner in _paths(value)) if isinstance(value, dict) else [str(key)]
+
+
+def _with_source(arm: PlannedArm, cell: str, learning: list[str]) -> PlannedArm:
+    """An arm inherits from the one in its own cell of the grid."""
+    if not (source := arm.extras.skills_from):
+        return arm
+    if (name := f"{source.arm} {cell}".strip()) not in learning:
+        raise UnknownNameError.among("earlier learning arm", source.arm, learning)
+    return replace(arm, extras=arm.extras.model_copy(update={"skills_from": source.model_copy(update={"arm": name})}))
 
 
 def _left_out(design: Design, arm: PlannedArm) -> list[str]:
-    return [skill.name for skill in library_of(arm.config).active()] if design.leave_out == "each" else design.leave_out
+    if design.leave_out != "each":
+        return design.leave_out
+    if arm.extras.skills_from:
+        raise InputError("`leave_out: each` cannot list skills that are yet to be learned. Name them instead.")
+    return [skill.name for skill in library_of(arm.config).active()]
 
 
 def _without(skill: str, arm: PlannedArm, design: Design, options: dict[str, Any], home: Path) -> PlannedArm:
@@ -141,21 +181,25 @@ def _without(skill: str, arm: PlannedArm, design: Design, options: dict[str, Any
 
 
 def _plan(name: str, varied: dict[str, Any], design: Design, options: dict[str, Any], home: Path) -> PlannedArm:
-    written = [{key: value} for layer in (design.settings, varied) for key, value in layer.items()]
-    extras = {key: value for layer in written for key, value in layer.items() if key in Extras.model_fields}
-    if overridden := [key for key in options if key in varied and not isinstance(options[key], dict)]:
-        raise InputError(f"Its arms differ in `{overridden[0]}`, so that cannot be an option too.")
-    layers = [
-        _nested(key, _at_home(key, value, home))
-        for layer in written
-        for key, value in layer.items()
-        if key not in extras
-    ]
-    if "programs" in extras:
-        extras["programs"] = _at_home("programs", extras["programs"], home)
-    return PlannedArm(
-        name, json.loads(json.dumps(varied, default=str)), layered_config(*layers, options), Extras(**extras)
-    )
+    written = [(key, _at_home(key, value, home)) for layer in (design.settings, varied) for key, value in layer.items()]
+    extras = {key: value for key, value in written if key in Extras.model_fields}
+    if misplaced := [key for key, _ in written if key in Design.model_fields]:
+        raise InputError(f"`{misplaced[0]}` belongs at the top of the file, and not among the settings.")
+    config = layered_config(*(_nested(key, value) for key, value in written if key not in extras), options)
+    paths = set(_paths(varied))
+    overridden = min(paths.intersection(_paths(options)), default="")
+    objections = {
+        f"Its arms differ in `{overridden}`, so that cannot be an option too.": bool(overridden),
+        "`programs` names no file or folder.": "programs" in extras and not extras["programs"],
+        _SEEDS_NEED_PROGRAMS: "seeds" in varied and "programs" not in extras,
+        f"The arm `{name}` has both `skills` and `skills_from`.": {"skills", "skills_from"} <= set(varied),
+        f"The arm `{name}` chooses a model, which its agent {config.agent} does not use.": (
+            "model.name" in paths and "agent" not in paths and "anthropic" not in config.agents
+        ),
+    }
+    for objection in (objection for objection, applies in objections.items() if applies):
+        raise InputError(objection)
+    return PlannedArm(name, json.loads(json.dumps(varied, default=str)), config, Extras.model_validate(extras))
 
 
 def _at_home(key: str, value: object, home: Path) -> object:

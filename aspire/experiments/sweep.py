@@ -58,12 +58,27 @@ class Sweep:
         self._runs: dict[str, list[_Run]] = {}
         for arm in experiment.arms:
             try:
-                name = f"arms/{slug(arm.name)}-{self._identify(arm)[:8]}"
+                name = f"arms/{slug(arm.name)}-{content_hash(arm.name + self._identify(arm))[:8]}"
             except InputError as error:
                 raise InputError(f"The arm `{arm.name}`: {error}") from None
             # An evaluation is a pure function of its programs, so a repeat would only count its episodes twice.
             repeats = 1 if arm.extras.programs else experiment.design.repeats
             self._runs[arm.name] = [_Run(arm, repeat, f"{name}/{repeat}") for repeat in range(repeats)]
+
+    def check_comparable(self) -> None:
+        """Raises `InputError` unless there are arms that can be compared with the baseline."""
+        first = self._arms[self._experiment.baseline]
+        if not (others := [arm for arm in self._arms.values() if arm.extras.compared and arm is not first]):
+            raise InputError("An ablation compares arms, and this has only one. Use `aspire sweep`.")
+        for arm in others:
+            settings = ("perception", "protocol", "start", "agent_per_seed")
+            differing = [name for name in settings if getattr(arm.config, name) != getattr(first.config, name)]
+            if differing or set(resolve_tasks(arm.config.tasks)).isdisjoint(resolve_tasks(first.config.tasks)):
+                what = next(iter(differing), "tasks")
+                raise InputError(
+                    f"`{arm.name}` and `{first.name}` differ in their {what}, so they cannot be compared. "
+                    "Use `aspire sweep`."
+                )
 
     def estimates(self) -> dict[str, Estimate]:
         """Returns what each arm takes, with all its repeats."""
@@ -119,6 +134,8 @@ class Sweep:
             )
         if not source:
             return content_hash(self._learner.identify(arm.config))
+        if self._arms[source.arm].config.agent_per_seed:
+            raise InputError(f"{source.arm} has an agent for each seed, and so learns no library.")
         if source.after_tasks > (count := len(resolve_tasks(self._arms[source.arm].config.tasks))):
             raise InputError(f"`after_tasks` is {source.after_tasks}, and {source.arm} has {count}.")
         own = self._learner.identify(arm.config.model_copy(update={"skills": "none", "without_skills": []}))

@@ -100,7 +100,7 @@ def compare(baseline: Arm, arm: Arm, split: str | None = None, budget: str | Non
     gained, lost = int((change > 0).sum()), int((change < 0).sum())
     scores = [Score(successes=int(side.sum()), trials=side.size) for side in solved]
     first, second = (
-        Side(name=side.name, runs=len(its), score=score, interval=wilson(score))
+        Side(name=side.name, runs=len(its), score=score, interval=wilson(score, len(pairs)))
         for side, its, score in zip((baseline, arm), runs, scores, strict=True)
     )
     return Comparison(
@@ -144,13 +144,14 @@ def _read_budget(text: str, runs: Sequence[Run]) -> tuple[str, float]:
         raise UnknownNameError.among("budget", unit, BUDGETS)
     if evaluation := next((run for run in runs if not run.costs), None):
         raise InputError(f"Only learning runs have a budget, and {evaluation.folder} is none.")
-    if amount and not amount.replace(".", "", 1).isdigit():
+    if amount and not amount.replace(".", "", 1).isdecimal():
         raise InputError(f"Cannot read {amount!r} as a number of {unit}. Write, say, {unit}=500.")
     return unit, float(amount) if amount else min(getattr(run.curve()[-1], unit) for run in runs)
 
 
 def _outcomes(run: Run, split: str, limit: tuple[str, float] | None) -> _Outcomes:
-    too_late = {point.task for point in run.curve() if getattr(point, limit[0]) > limit[1]} if limit else set()
+    finals = (point for point, cost in zip(run.curve(), run.costs, strict=True) if cost.final)
+    too_late = {point.task for point in finals if getattr(point, limit[0]) > limit[1]} if limit else set()
     return {(row.task, row.seed): row.task_success and row.task not in too_late for row in run.on(split)}
 
 

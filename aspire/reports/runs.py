@@ -49,7 +49,7 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Run:
-    """One results folder. `costs` has a learning run's tasks, in the order in which they ended."""
+    """One results folder. `costs` has a learning run's tries at its tasks, in order."""
 
     folder: Path
     scores: list[Scored]
@@ -73,7 +73,7 @@ class Run:
         solved = {task: score.successes for task, score in by_task(rows).items()}
         for cost in self.costs:
             spent = (getattr(points[-1], budget) + getattr(cost, budget) for budget in BUDGETS)
-            success = points[-1].success + solved.get(cost.task, 0) / max(len(rows), 1)
+            success = points[-1].success + cost.final * solved.get(cost.task, 0) / max(len(rows), 1)
             points.append(Point._make((cost.task, *spent, success)))
         return points[1:]
 
@@ -106,7 +106,7 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 
 def load_run(folder: Path) -> Run:
-    """Reads one run, which has no scores until it has ended or stopped at its budget."""
+    """Reads one run, which has no scores until it has ended."""
     if not (folder / "ledger.sqlite").is_file():
         return Run(folder, [], [])
     with Ledger(folder / "ledger.sqlite") as ledger:

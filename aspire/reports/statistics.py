@@ -13,13 +13,12 @@ _Z = 1.959963984540054  # 95%.
 _DRAWS = 5000
 
 
-def wilson(score: Score) -> tuple[float, float]:
-    """Returns the 95% Wilson interval, which takes the episodes as independent."""
-    if not score.trials:
-        return 0.0, 1.0
-    weight = score.trials + _Z**2
-    centre = (score.successes + _Z**2 / 2) / weight
-    spread = _Z * math.sqrt(score.successes * (1 - score.rate) + _Z**2 / 4) / weight
+def wilson(score: Score, scenes: int | None = None) -> tuple[float, float]:
+    """Returns the 95% Wilson interval. Repeated runs on the same `scenes` are no more evidence about other scenes."""
+    count = scenes or score.trials
+    weight = count + _Z**2
+    centre = (count * score.rate + _Z**2 / 2) / weight
+    spread = _Z * math.sqrt(count * score.rate * (1 - score.rate) + _Z**2 / 4) / weight
     return max(centre - spread, 0.0), min(centre + spread, 1.0)
 
 

@@ -76,17 +76,12 @@ def _config(run: Run, arm: Arm, experiment: str) -> dict[str, Any]:
 
 def _log(run: Run, mirrored: wandb.Run) -> None:
     summary = run.stored("summary.json") or {}
-    if not summary.get("stopped"):  # Until the end, weak tasks have no held-out score, and the curve would change.
-        for budget in BUDGETS:
-            mirrored.define_metric(f"success_by_{budget}", step_metric=budget)
-        for point in run.curve():
-            mirrored.log(
-                {
-                    key: value
-                    for b in BUDGETS
-                    for key, value in ((b, getattr(point, b)), (f"success_by_{b}", point.success))
-                }
-            )
+    for budget in BUDGETS:
+        mirrored.define_metric(f"success_by_{budget}", step_metric=budget)
+    for point in run.curve():
+        mirrored.log(
+            {key: value for b in BUDGETS for key, value in ((b, getattr(point, b)), (f"success_by_{b}", point.success))}
+        )
     splits = sorted({row.split for row in run.scores})
     rows = [
         [task, split, s.successes, s.trials, s.rate, *wilson(s)]

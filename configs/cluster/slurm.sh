@@ -40,5 +40,11 @@ fi
 
 aspire "$@" --address "$head:$port" &
 command=$!
-trap 'kill -TERM $command; wait $command || scontrol requeue "$SLURM_JOB_ID"; exit' USR1
+requeue() {
+    kill -TERM $command
+    timeout 60 tail --pid=$command -f /dev/null || true # If it needs longer, being killed loses nothing either.
+    scontrol requeue "$SLURM_JOB_ID"
+    exit
+}
+trap requeue USR1
 wait $command

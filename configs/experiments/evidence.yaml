@@ -7,8 +7,7 @@ settings:
   budgets.campaign.dollars: 1500
   coordinator.tasks_at_once: 4
 arms:
-  # Without traces there is one kind of failure, so all 8 versions may be aimed at it.
-  no traces: {traces: false, search: {versions_per_failure: 8, tuning_rounds: 0, rounds: 0}}
+  no traces: {traces: false, search: {tuning_rounds: 0, rounds: 0}}
   traces: {search: {tuning_rounds: 0, rounds: 0}}
   traces and evolution: {}
 differences:

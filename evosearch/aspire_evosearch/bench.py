@@ -42,6 +42,8 @@ class Bench:
         config = self.config
         versions = job.versions if config.traces else [version.without_traces() for version in job.versions]
         job = replace(job, agent=agent, versions=versions, traces=config.traces, linking=config.linking)
+        if not config.traces:  # All failures then look alike.
+            job = replace(job, programs_per_failure=None)
         toolbox = Toolbox(job, self.evaluator, config.conditions)
         self.agents[agent].work(toolbox)
         ledger = self.evaluator.ledger

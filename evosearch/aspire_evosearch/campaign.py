@@ -65,7 +65,10 @@ def learn(
         except BaseException:
             evaluator.workers.stop()  # This ends the threads.
             raise
-        learned = sum_up(workplace, loop.standings(finished=not stopped), loop.snapshot, stopped)
+        standings = loop.standings(finished=not stopped)
+        if not stopped:  # Until then only the tasks that went well have held-out scores, which would flatter the run.
+            evaluator.ledger.set_scores([row for _, rows in standings for row in rows], loop.costs())
+        learned = sum_up(workplace, standings, loop.snapshot, stopped)
         folder.write_summary(learned)
         return learned
 

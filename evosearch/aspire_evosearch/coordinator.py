@@ -6,6 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 
 from aspire.agents.agent import Agent, Workplace
 from aspire.evaluation.evaluator import score
+from aspire.evaluation.ledger import Cost
 from aspire.evaluation.tasks import benchmark_of
 from aspire.library.library import Library
 from aspire_evosearch.admission import admit, with_usage
@@ -45,10 +46,20 @@ class Coordinator:
         self._store_library()
 
     def standings(self, *, finished: bool) -> list[Standing]:
-        """Returns how each task stands, in the order in which they last ended."""
-        tasks = reversed(dict.fromkeys(study.step.task for study in reversed(self.studies)))
-        studies = {task: [study for study in self.studies if study.step.task == task] for task in tasks}
+        """Returns how each task stands."""
+        studies = {task: [study for study in self.studies if study.step.task == task] for task in self.kept}
         return [standing_of(self.kept[task], its, self._folder, finished=finished) for task, its in studies.items()]
+
+    def costs(self) -> list[Cost]:
+        """Returns what each step took, in order."""
+        costs, earlier = [], dict[str, Cost]()
+        for study in self.studies:
+            task, total = study.step.task, study.step.cost
+            assert total
+            before, earlier[task] = earlier.get(task, Cost(task, 0, 0, 0)), total
+            spent = total.episodes - before.episodes, total.tokens - before.tokens, total.dollars - before.dollars
+            costs.append(Cost(task, *spent, final=study is self.kept[task]))
+        return costs
 
     def _work_through(self, pending: list[str], choose: Callable[[list[str]], tuple[str, str]], *, rerun: bool) -> None:
         running: deque[Future[Study]] = deque()
@@ -107,7 +118,8 @@ class Coordinator:
         else:
             library, rulings = admit(study.bench, study.lessons, library)
             outcome = {"library_after": self._folder.write_snapshot(library), "rulings": rulings, "note": study.note}
-            study.step = step.model_copy(update=outcome)
+            cost = self._evaluator.ledger.cost_so_far(step.task, study.bench.seeds("heldout"))
+            study.step = step.model_copy(update=outcome | {"cost": cost})
             self._record(steps=[study.step if known == step else known for known in self._curriculum.steps])
         for ruling in study.step.rulings:
             study.bench.say(f"{ruling.skill}: {'promoted' if ruling.promoted else 'not promoted'}. {ruling.reason}")

@@ -23,7 +23,10 @@ class CampaignLearner:
     """Runs the arms that learn."""
 
     def identify(self, config: Config) -> str:
-        return default_folder(campaign.checked(config), library_of(config)).name
+        """A run may be resumed with another command or other budgets, but an arm is then another arm."""
+        name = default_folder(campaign.checked(config), library_of(config)).name
+        command = config.external.command if "external" in config.agents else None
+        return f"{name} {command} {config.budgets.job} {config.budgets.task}"
 
     def check_agents(self, config: Config) -> None:
         with tempfile.TemporaryDirectory() as scratch, Evaluator(Path(scratch)) as evaluator:

@@ -8,7 +8,7 @@ from aspire.agents.agent import Agent, Workplace
 from aspire.agents.jobs import Job
 from aspire.config import Config
 from aspire.contracts.errors import InputError
-from aspire.evaluation.ledger import Scored
+from aspire.evaluation.ledger import Cost, Scored
 from aspire.evaluation.scores import scored, unattempted
 from aspire.evaluation.tasks import benchmark_of, resolve_seeds, spell_seeds
 from aspire.reports.runs import total
@@ -65,6 +65,9 @@ class AgentPerSeed:
 
     def standings(self, *, finished: bool) -> list[Standing]:
         return self._ended
+
+    def costs(self) -> list[Cost]:
+        return [self._workplace.evaluator.ledger.cost_so_far(result.task, ()) for result, _ in self._ended]
 
 
 def _attempt(bench: Bench, seed: int) -> Scored:

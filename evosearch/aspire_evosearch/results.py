@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from aspire.contracts.trials import Model, Program, Score
-from aspire.evaluation.ledger import Spending
+from aspire.evaluation.ledger import Cost, Spending
 from aspire.library.evidence import Grade, Isolation
 from aspire_evosearch.lineage import Attempt
 
@@ -46,6 +46,7 @@ class Step(Model):
         snapshot: The library that the task was given.
         library_after: The library once the task's lessons were in it. None until then.
         note: Why there is no program, if there is none.
+        cost: All that the task had taken when this step ended.
     """
 
     task: str
@@ -55,6 +56,7 @@ class Step(Model):
     library_after: str | None = None
     rulings: list[Ruling] = []
     note: str | None = None
+    cost: Cost | None = None
 
 
 class Curriculum(Model):

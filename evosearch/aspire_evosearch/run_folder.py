@@ -3,10 +3,11 @@
 import json
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import JsonValue
 
+from aspire.agents.prompting import Prompts
 from aspire.config import Config
 from aspire.contracts.errors import InputError
 from aspire.contracts.trials import Model
@@ -24,21 +25,23 @@ _OURS = ("skills", "programs", "tasks", "jobs", "open", "snapshots", "summary.js
 
 
 class _Start(Model):
-    """What a run began with. In the settings, `skills` is a hash of the library's text, and not its path."""
+    """What a run began with. `identity` is what a command must share with it to resume it."""
 
     format_version: Literal[1] = 1
     settings: dict[str, JsonValue]
+    identity: dict[str, JsonValue]
     snapshot: str
 
 
-def _settings(config: Config, library: Library) -> dict[str, JsonValue]:
-    return config.model_dump(mode="json") | {"skills": library.active().digest()}
-
-
 def _identity(config: Config, library: Library) -> dict[str, JsonValue]:
-    """The settings that make a run another one."""
+    """The settings that make a run another one, with hashes of the skills and the prompts in place of their paths."""
+    contents: dict[str, Any] = {"skills": library.active().digest(), "prompts": Prompts(config.prompts).replaced}
     unused = () if "anthropic" in config.agents else ("model",)
-    return {name: value for name, value in _settings(config, library).items() if name not in (*_MAY_CHANGE, *unused)}
+    return {
+        name: value
+        for name, value in (config.model_dump(mode="json") | contents).items()
+        if name not in (*_MAY_CHANGE, *unused)
+    }
 
 
 def default_folder(config: Config, library: Library) -> Path:
@@ -78,7 +81,11 @@ class RunFolder:
     def begin(self) -> None:
         """Binds the folder to its settings, once it is clear that they can be run."""
         if not (self._path / _START).exists():
-            start = _Start(settings=_settings(self._config, self._library), snapshot=self.write_snapshot(self._library))
+            start = _Start(
+                settings=self._config.model_dump(mode="json"),
+                identity=_identity(self._config, self._library),
+                snapshot=self.write_snapshot(self._library),
+            )
             write_file(self._path / _START, start.model_dump_json(indent=1))
 
     @property
@@ -133,7 +140,7 @@ class RunFolder:
 
     def _check_settings(self) -> None:
         if (self._path / _START).exists():
-            begun, wanted = read_stored(self._path / _START, _Start).settings, _identity(self._config, self._library)
+            begun, wanted = read_stored(self._path / _START, _Start).identity, _identity(self._config, self._library)
             if changed := [name for name, setting in wanted.items() if setting != begun.get(name, setting)]:
                 raise InputError(
                     f"{self._path} holds a run that differs in: {', '.join(changed)}. Choose another --out."

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aspire.agents.agent import Workplace
 from aspire.evaluation.evaluator import score
-from aspire.evaluation.ledger import Cost, Scored
+from aspire.evaluation.ledger import Scored
 from aspire.evaluation.scores import scored, unattempted
 from aspire.evaluation.tasks import benchmark_of, spell_seeds
 from aspire.library.provenance import taught_by
@@ -54,15 +54,10 @@ def standing_of(kept: Study, studies: Sequence[Study], folder: RunFolder, *, fin
 
 
 def sum_up(workplace: Workplace, standings: Sequence[Standing], snapshot: str, stopped: str | None) -> Learned:
-    """Enters the scores and the costs in the ledger, and returns the whole result."""
+    """Returns the whole result."""
     config, ledger = workplace.config, workplace.evaluator.ledger
-    episodes, ended = ledger.count_episodes(), {result.task: result for result, _ in standings}
+    ended = {result.task: result for result, _ in standings}
     spent = {task: ledger.spending(task=task, settled=True) for task in config.tasks}
-    costs = [
-        Cost(task, episodes[task] - result.heldout.trials, spent[task].tokens, spent[task].dollars)
-        for task, result in ended.items()
-    ]
-    ledger.set_scores([row for _, rows in standings for row in rows], costs)
     note = "The run stopped before this task was done."
     tasks = (
         ended.get(t) or TaskResult(task=t, instruction=benchmark_of(t).instruction(t), note=note) for t in config.tasks
@@ -77,7 +72,7 @@ def sum_up(workplace: Workplace, standings: Sequence[Standing], snapshot: str, s
         tasks=[result.model_copy(update={"spending": spent[result.task]}) for result in tasks],
         promoted=list(dict.fromkeys(name for result in ended.values() for name in result.promoted)),
         snapshot=snapshot,
-        episodes=episodes.total(),
+        episodes=ledger.count_episodes(),
         spending=ledger.spending(settled=True),
         unsettled_dollars=ledger.spending(settled=False).dollars,
         stopped=stopped,

@@ -8,6 +8,7 @@ import lifting
 from aspire.config import load_config
 from aspire.contracts.errors import AspireError
 from aspire.library.library import open_library
+from aspire.reports.runs import load
 from aspire_envs.libero.benchmark import LiberoBenchmark
 from aspire_evosearch.campaign import learn, replay
 from fake_api import texts
@@ -26,7 +27,7 @@ def test_a_model_goes_from_a_look_to_a_promoted_skill_within_a_budget_and_is_rep
     stopped = learn(settings(search=wider, budgets={"campaign": {"dollars": 1.05}}), run)
     assert "higher --max-cost" in stopped.stopped
     assert 0 < stopped.spending.dollars <= 1.05
-    assert stopped.promoted == []
+    assert (stopped.promoted, load(run)[0].runs[0].scores) == ([], [])
 
     learned = learn(settings(search=wider), run)
     (task,) = learned.tasks

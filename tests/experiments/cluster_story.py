@@ -38,7 +38,7 @@ def kill(*pids):
 
 
 def sweep(out):
-    command = [BIN / "aspire", "sweep", "mine.yaml", "--address", ADDRESS, "--out", out]
+    command = [BIN / "aspire", "sweep", "mine.yaml", "--address", ADDRESS, "--workers", "2", "--out", out]
     with (HERE / f"{out}.log").open("a") as log:
         return subprocess.Popen(command, stdout=log, stderr=log)
 

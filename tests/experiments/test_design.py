@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aspire.config import load_config
 from aspire.contracts.errors import InputError
 from aspire.experiments.design import read_experiment
 from aspire.experiments.sweep import Sweep
@@ -66,6 +67,12 @@ def test_arms_are_crossed_with_the_grid_on_top_of_the_settings(plan, saved):
         ("skills: none", "skills_from: {arm: later, after_tasks: 1}", "Unknown earlier learning arm 'later'"),
         ("skills: none", "agent_per_seed: heldout", "No agent may see seed 1 "),
         ("skills: none", "linking: false", "builtin only calls skills"),
+        ("  bare:", "  plain:", "line 6: .*`plain` is given twice"),
+        ("skills: none", "search: {rounds: 4}", "`search.rounds` is set both by the arm `bare` and by the grid"),
+        ("skills: none", "repeats: 2", "`repeats` belongs at the top"),
+        ("skills: none", "programs: null", "names no file"),
+        ("skills: none", "seeds: [1, 2]", "`seeds` is for `programs`"),
+        ("search.rounds: [0, 1]", "search: {rounds: [0, 1]}", "write `search.NAME"),
         ("repeats: 3", "baseline: best", "Unknown baseline 'best'"),
     ],
     ids=lambda case: case[:20],
@@ -78,6 +85,32 @@ def test_a_mistake_is_named_before_anything_runs(plan, old, new, message):
 def test_an_option_cannot_flatten_what_the_arms_differ_in(plan):
     with pytest.raises(InputError, match="differ in `skills`"):
         plan(FILE, skills="starter")
+
+
+def test_what_cannot_be_compared_is_refused_before_it_runs(plan):
+    for sweep in (
+        plan(FILE.replace("skills: none", "protocol: paper"))[1],
+        plan(FILE.replace("skills: none", "tasks: robosuite"))[1],
+    ):
+        with pytest.raises(InputError, match=r"differ in their (protocol|tasks)"):
+            sweep.check_comparable()
+
+
+def test_an_arm_inherits_within_its_cell_of_the_grid(plan):
+    experiment, _ = plan(FILE.replace("skills: none", "skills_from: {arm: plain, after_tasks: 1}"))
+    assert experiment.arms[-1].extras.skills_from.arm == experiment.arms[3].name
+
+
+def test_another_command_or_other_prompts_make_another_arm(tmp_path):
+    def identity(**settings):
+        return CampaignLearner().identify(load_config(agent="external", **settings))
+
+    assert identity(external={"command": ["one"]}) != identity(external={"command": ["two"]})
+    (tmp_path / "actor.md").write_text("One.")
+    before = identity(prompts=tmp_path)
+    assert identity(prompts=tmp_path / "." / ".." / tmp_path.name) == before
+    (tmp_path / "actor.md").write_text("Two.")
+    assert identity(prompts=tmp_path) != before
 
 
 @given(start=st.integers(0, len(FILE)), length=st.integers(0, 12), insert=st.text(":-[]{}., \n1x", max_size=4))

@@ -60,7 +60,15 @@ def test_pairs_are_by_task_and_seed_and_the_rest_is_said_to_be_left_out(tmp_path
 
 def test_repeats_of_the_same_outcome_are_no_more_evidence(tmp_path):
     before, after = run(tmp_path, a="0000"), run(tmp_path, a="1110")
-    assert compare(arm(*[before] * 5), arm(*[after] * 5)).p == compare(arm(before), arm(after)).p
+    often, once = compare(arm(*[before] * 5), arm(*[after] * 5)), compare(arm(before), arm(after))
+    assert (often.p, often.arm.interval) == (once.p, once.arm.interval)
+
+
+def test_a_rerun_is_paid_for_when_it_happens(tmp_path):
+    costs = [Cost("a", 1, 0, 30, final=False), Cost("b", 1, 0, 10), Cost("a", 1, 0, 5), Cost("b", 1, 0, 5, final=False)]
+    rerun = run(tmp_path, costs, a="1", b="1")
+    assert [(point.dollars, point.success) for point in rerun.curve()] == [(30, 0), (40, 0.5), (45, 1), (50, 1)]
+    assert compare(arm(rerun), arm(rerun), budget="dollars=44").arm.score.successes == 1
 
 
 def test_at_equal_budget_a_task_that_ended_later_is_unsolved(tmp_path):

@@ -80,7 +80,7 @@ def page(folder, address="index.html"):
 def original(tmp_path_factory, config, library):
     """An experiment: a model's learning run, an evaluation of a broken program, and an arm that has not begun."""
     folder = tmp_path_factory.mktemp("experiment")
-    skill = lifting.LIFT_UP.replace("---\n\n", f"---\n\n{script('skill')} [link](javascript:alert(1))\n\n")
+    skill = lifting.RAISE_TOOL.replace("---\n\n", f"---\n\n{script('skill')} [link](javascript:alert(1))\n\n")
     steps = [
         ("run", {"program": lifting.GRASP, "hypothesis": script("hypothesis")}),
         ("run", {"program": f"{lifting.SOLUTION}# {script('diff')}\n", "hypothesis": "raise it too"}),
@@ -133,12 +133,12 @@ def test_a_learning_run_shows_its_conditions_choices_lineage_and_skills(original
     run = page(original, "arm1-0.html")
     assert "Agent anthropic Model claude-opus-4-6 Isolation enforced Track sim-masks Protocol v1" in words(run)
     assert "held-out 1501 sim-masks, v1 1/1 100.0% (20.7 to 100.0)" in words(run)
-    assert "lift-up promoted Verified" in words(run)
+    assert "raise-tool promoted Verified" in words(run)
     assert re.findall('aria-label="Success against (.*?)"', run) == ["episodes", "tokens", "dollars"]
     task = page(original, TASK_PAGE)
     assert "Program 2 1/1 from program 1 fix, by anthropic frozen raise it too" in words(task)
     assert '<span class="added">+height = 0.1</span>' in task
-    assert f"solved 1/1 of {LIFT} on seeds 101, sim-masks" in words(page(original, "arm1-0.skill.lift-up.html"))
+    assert f"solved 1/1 of {LIFT} on seeds 101, sim-masks" in words(page(original, "arm1-0.skill.raise-tool.html"))
 
 
 def test_a_rerun_is_shown_beside_the_first_search_with_which_of_them_stands(experiment):
@@ -340,7 +340,7 @@ def test_in_chromium_a_report_opens_from_disk_without_its_results(browser, exper
     go_from_the_grid_to_an_episode(browser, (moved / "index.html").as_uri())
     browser.get((moved / TASK_PAGE).as_uri())
     assert_shown_as_text(browser, "hypothesis", "diff")
-    browser.get((moved / "arm1-0.skill.lift-up.html").as_uri())
+    browser.get((moved / "arm1-0.skill.raise-tool.html").as_uri())
     assert_shown_as_text(browser, "skill")
     smuggle = "document.body.append(Object.assign(document.createElement('script'), {text: 'window.ran = true'}))"
     assert browser.execute_script(f"{smuggle}; return window.ran") is None

@@ -14,6 +14,8 @@ def sample(runs: Sequence[ShownRun], count: int | None) -> list[tuple[ShownRun, 
     """Takes turns among the kinds of outcome, within each among the runs, and within each of those among the tasks."""
     if count is None:  # Rendering takes longer than all else, and two episodes say little of so many.
         count = 2 if sum(len(run.run.scores) for run in runs) <= _MANY_EPISODES else 0
+    if not count:
+        return []
     recorded = ((run, row) for run in runs for rows in by_split(run.run.scores).values() for row in rows if row.record)
     by_kind = grouped(recorded, lambda episode: kind_of(episode[1]))
     kinds = (

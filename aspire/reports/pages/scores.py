@@ -77,7 +77,8 @@ def tallies(rows: Iterable[Scored]) -> list[Tally]:
             for split, some in by_split(its).items()
         )
         score, how = total(its), protocol if start == "seeded" else f"{protocol}, {start} starts"
-        found.append(Tally(score, wilson(score), track, how, seeds, len({row.task for row in its})))
+        interval = wilson(score, len({(row.task, row.seed) for row in its}))
+        found.append(Tally(score, interval, track, how, seeds, len({row.task for row in its})))
     return found
 
 

@@ -37,7 +37,7 @@ class Viewer(ThreadingHTTPServer):
 
     def __init__(self, folder: Path, port: int = 0) -> None:
         self._folder, self._lock = folder, threading.Lock()
-        self._site = Site(folder)
+        self._site = Site(folder, "all")
         self._read_at = self._changes()
         self._media = Media()
         try:
@@ -68,7 +68,7 @@ class Viewer(ThreadingHTTPServer):
     def _current_site(self) -> Site:
         with self._lock:
             if (changes := self._changes()) != self._read_at:
-                self._site, self._read_at = Site(self._folder), changes
+                self._site, self._read_at = Site(self._folder, "all"), changes
             return self._site
 
     def _changes(self) -> list[int]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Literal
 
 from aspire.evaluation.ledger import Scored
 from aspire.reports.pages.charts import Curve, charts
@@ -21,13 +22,13 @@ class Site:
     """Builds pages when they are asked for.
 
     Args:
-        episodes: How many episodes have a page. None stands for all.
+        episodes: How many episodes have a page. None stands for the default number.
 
     Attributes:
         sampled: Those episodes by key, unless they are all.
     """
 
-    def __init__(self, folder: Path, episodes: int | None = None) -> None:
+    def __init__(self, folder: Path, episodes: int | Literal["all"] | None) -> None:
         folder = folder.resolve()
         self.manifest, self._arms = read_manifest(folder), load(folder)
         self.name = self.manifest.name if self.manifest else folder.name
@@ -39,10 +40,9 @@ class Site:
                 title = f"{arm.name}, repeat {repeat}" if len(arm.runs) > 1 else arm.name
                 self._runs_of[-1].append(ShownRun(run, title, key, f"{key}.html" if self.manifest else FIRST_PAGE))
         self.runs = [run for runs in self._runs_of for run in runs]
-        self.is_complete = episodes is None
-        self.sampled = (
-            {run.episode_key(row): (run, row) for run, row in sample(self.runs, episodes)} if episodes else {}
-        )
+        self.is_complete = episodes == "all"
+        chosen = [] if episodes == "all" else sample(self.runs, episodes)
+        self.sampled = {run.episode_key(row): (run, row) for run, row in chosen}
         self._tasks = {key: (run, task) for run in self.runs for task, key in run.tasks.items()}
 
     @cached_property
