@@ -51,7 +51,7 @@ def test_eval_scores_a_folder_of_programs(tmp_path):
         (f"run p.py --task {TASK} --start saved", "1-50"),
         (f"run p.py --task {TASK} --out p.py", "Cannot use p.py"),
         ("learn --protocol v2", "v1, paper"),
-        ("learn --agent gpt", "Valid choices: builtin"),
+        ("learn --agent gpt", "Valid choices: anthropic, builtin, external"),
         ("learn --skills nowhere", "none, starter"),
     ],
 )

@@ -141,7 +141,7 @@ def test_a_skill_that_cannot_be_used_is_passed_over(library, metadata, code):
     [("og=1", "Unknown parameter 'og'"), ("held=1", "'held'"), ("go=2 cm", "no number"), ("go=1e999", "no number")],
 )
 def test_a_mistake_in_a_repair_table_is_named_by_the_check_and_passed_over_by_the_agent(library, changes, message):
-    with pytest.raises(InputError, match=f"soft-down.*{message}"):
+    with pytest.raises(InputError, match=f"line 6, .*{message}"):
         read_table(soft_down(changes))
     assert listed_repairs(soft_down(changes), library, Failure.STALLED) == [{"go": 0.5}]
 
@@ -275,14 +275,14 @@ def work(evaluator, config, library):
 @pytest.mark.parametrize("role", ["proposer", "reporter"])
 def test_the_agent_gives_up_on_another_agents_programs(work, role):
     toolbox = work(role, [failing("open_gripper()", Failure.GOAL_MISSED), Version("close_gripper()", "", SOLVED)])
-    assert (toolbox.submitted, toolbox.proposed) == ([], [])
+    assert (toolbox.submitted, toolbox.report.proposals) == ([], {})
     assert "another agent" in toolbox.notes
 
 
 @pytest.mark.parametrize("outcomes", [SOLVED, failing("", Failure.DROPPED).outcomes], ids=["solved", "unsolved"])
 def test_the_reporter_proposes_nothing_without_a_gain(work, outcomes):
     toolbox = work("reporter", [Version("first", "", outcomes), Version("frozen", "", outcomes)])
-    assert (toolbox.proposed, toolbox.notes) == ([], None)
+    assert (toolbox.report.proposals, toolbox.notes) == ({}, "")
 
 
 def test_a_locating_skill_that_fails_is_passed_over(work, library):

@@ -89,7 +89,7 @@ def test_a_full_disk_is_said_and_the_command_then_resumes(tmp_path):
         pytest.skip("This machine lets no user make a mount namespace.")
     write_experiment(tmp_path, arms={"good": {"programs": "good.py"}})
     script = """
-        mkdir small; mount -t tmpfs -o size=500k none small
+        mkdir small; mount -t tmpfs -o size=300k none small
         "$0" sweep mine.yaml --workers 1 --out small/out; echo "status $?"
         stamps() { find small -name outcome.json -printf '%T@ %p\n' | sort; }
         stamps > before; mount -o remount,size=50m small
