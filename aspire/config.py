@@ -194,8 +194,9 @@ def _defaults() -> dict[str, Any]:
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
-    """Leaves out the options that are None."""
-    return {k: given(v) if isinstance(v, dict) else v for k, v in options.items() if v is not None}
+    """Leaves out the options that are None, and the groups that are then empty."""
+    inner = {key: given(option) if isinstance(option, dict) else option for key, option in options.items()}
+    return {key: option for key, option in inner.items() if option not in (None, {})}
 
 
 def _overlay(settings: dict[str, Any], changes: dict[str, Any], path: tuple[str, ...] = ()) -> dict[str, Any]:

@@ -17,7 +17,6 @@ from pydantic import BaseModel, ValidationError
 from aspire.contracts.errors import AspireError, InputError, explain
 
 MAX_FILE_BYTES = 1_000_000
-LOCK = ".lock"
 
 Stored = TypeVar("Stored", bound=BaseModel)
 
@@ -94,7 +93,7 @@ def make_results_folder(folder: Path) -> None:
 def holding(folder: Path) -> Iterator[None]:
     """Makes a results folder, and keeps other commands out of it. The hold ends with the process, however that ends."""
     make_results_folder(folder)
-    with (folder / LOCK).open("w") as lock:
+    with (folder / ".lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:

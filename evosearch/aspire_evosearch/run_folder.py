@@ -13,7 +13,7 @@ from aspire.contracts.errors import InputError
 from aspire.contracts.trials import Model
 from aspire.evaluation.programs import program_file
 from aspire.evaluation.tasks import task_folder
-from aspire.files import LOCK, content_hash, holding, read_stored, read_text, write_file
+from aspire.files import content_hash, holding, read_stored, read_text, write_file
 from aspire.library.library import Library, read_evidence, write_skill
 from aspire.library.snapshots import is_in_a_snapshot, read_snapshot, write_snapshot
 from aspire.reports.runs import MANIFEST
@@ -21,7 +21,7 @@ from aspire_evosearch.results import Curriculum, Frozen, Learned, Step
 
 _START = "campaign.json"
 _MAY_CHANGE = ("service", "prices", "budgets", "external")
-_OURS = ("skills", "programs", "tasks", "jobs", "open", "snapshots", "summary.json", "curriculum.json")
+_OURS = ("skills", "programs", "tasks", "jobs", "open", "summary.json", "curriculum.json")
 
 
 class _Start(Model):
@@ -67,7 +67,7 @@ class RunFolder:
         taken = [name for name in _OURS if (self._path / name).exists()]
         if (self._path / MANIFEST).exists():
             raise InputError(f"{self._path} holds an experiment. Choose another --out.")
-        if taken and not (self._path / LOCK).exists() and not (self._path / _START).exists():
+        if taken and not (self._path / _START).exists():
             raise InputError(f"{self._path} already holds `{taken[0]}` and is no run's folder. Choose another --out.")
         with ExitStack() as stack:
             stack.enter_context(holding(self._path))
