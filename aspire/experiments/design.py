@@ -118,7 +118,7 @@ def _arms(design: Design, options: dict[str, Any], home: Path) -> list[PlannedAr
         for each in (arm, *(_without(skill, arm, design, options, home) for skill in _left_out(design, arm))):
             if each.name in arms:
                 raise InputError(f"Two arms are named {each.name!r}.")
-            arms[each.name] = _with_source(each, cell, [n for n, other in arms.items() if not other.extras.programs])
+            arms[each.name] = _with_source(each, cell, arms)
     if "seeds" in design.settings and not any(arm.extras.programs for arm in arms.values()):
         raise InputError(_SEEDS_NEED_PROGRAMS)
     return list(arms.values())
@@ -158,11 +158,12 @@ def _paths(settings: dict[str, Any]) -> Iterator[str]:
         yield from (f"{key}.{inner}" for inner in _paths(value)) if isinstance(value, dict) else [str(key)]
 
 
-def _with_source(arm: PlannedArm, cell: str, learning: list[str]) -> PlannedArm:
+def _with_source(arm: PlannedArm, cell: str, earlier: dict[str, PlannedArm]) -> PlannedArm:
     """An arm inherits from the one in its own cell of the grid."""
     if not (source := arm.extras.skills_from):
         return arm
-    if (name := f"{source.arm} {cell}".strip()) not in learning:
+    if (name := f"{source.arm} {cell}".strip()) not in earlier or earlier[name].extras.programs:
+        learning = (name for name, other in earlier.items() if not other.extras.programs)
         raise UnknownNameError.among("earlier learning arm", source.arm, learning)
     return replace(arm, extras=arm.extras.model_copy(update={"skills_from": source.model_copy(update={"arm": name})}))
 
