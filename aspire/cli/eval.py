@@ -61,7 +61,7 @@ def evaluate(
             evaluator.ledger.set_scores(scored(episodes))
         if wandb:
             mirror(out, wandb, progress, ("", 0))
-    total, library = score(episodes), open_library(config.skills)
+    total, library = score(episodes), open_library(config.skills, skim=True)
     linked = {trial.task: trial.program.skills for trial in trials}
     taught = {name: found for name in linked if (found := taught_by(library, name, linked[name]))}
     if as_json:

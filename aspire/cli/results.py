@@ -9,7 +9,7 @@ from aspire.cli.output import show, show_json, show_table
 from aspire.evaluation.hosts import default_workers
 from aspire.experiments.estimates import Estimate, added_up
 from aspire.reports.compare import Comparison
-from aspire.reports.runs import BUDGETS, load, total
+from aspire.reports.runs import load, total
 from aspire.reports.statistics import wilson
 
 
@@ -49,7 +49,6 @@ def arm_summaries(folder: Path) -> list[dict[str, Any]]:
             score, first = total([row for run in runs for row in run.on(runs[0].split)]), runs[0].scores[0]
             agent = (runs[0].stored("summary.json") or {}).get("agent")
             how = {"agent": agent, "track": first.track, "protocol": first.protocol, "seeds": runs[0].split or "all"}
-            spent = {budget: sum(getattr(cost, budget) for run in runs for cost in run.costs) for budget in BUDGETS}
             summaries.append(
                 {
                     "arm": arm.name,
@@ -57,7 +56,7 @@ def arm_summaries(folder: Path) -> list[dict[str, Any]]:
                     **how,
                     **score.model_dump(),
                     "interval": wilson(score, score.trials // len(runs)),
-                    **spent,
+                    **arm.spent,
                 }
             )
     return summaries

@@ -18,7 +18,7 @@ from aspire.evaluation.identity import environment_key
 from aspire.evaluation.ledger import Ledger
 from aspire.evaluation.pools import Pool
 from aspire.evaluation.progress import Progress
-from aspire.evaluation.tasks import benchmark_of, tick_limit
+from aspire.evaluation.tasks import benchmark_of, task_folder, tick_limit
 from aspire.evaluation.worker import Worker
 from aspire.evaluation.workers import Workers
 from aspire.files import content_hash, make_results_folder, write_folder
@@ -61,7 +61,7 @@ class Episode:
 
 
 def _record_name(trial: Trial, identity: Identity) -> str:
-    return f"episodes/{trial.task.replace(':', '/')}/seed{trial.seed}-{identity.key}"
+    return f"episodes/{task_folder(trial.task)}/seed{trial.seed}-{identity.key}"
 
 
 def score(episodes: Iterable[Episode]) -> Score:

@@ -35,6 +35,7 @@ def benchmark_name(task: str) -> str:
     return next(name for name, benchmark in benchmarks().items() if benchmark is benchmark_of(task))
 
 
+@cache  # A resume asks once for each episode.
 def task_folder(task: str) -> Path:
     """Returns the relative path `SUITE/ID`, under which everything about a task is stored."""
     return Path(*task.split(":"))

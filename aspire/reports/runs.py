@@ -86,6 +86,12 @@ class Arm:
     runs: list[Run]
     varied: dict[str, JsonValue]
 
+    @property
+    def spent(self) -> dict[str, float]:
+        """What its runs took together, in each kind of budget."""
+        costs = [cost for run in self.runs for cost in run.costs]
+        return {budget: sum(getattr(cost, budget) for cost in costs) for budget in BUDGETS}
+
 
 def total(rows: list[Scored]) -> Score:
     """Counts the solved ones."""

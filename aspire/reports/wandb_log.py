@@ -17,7 +17,7 @@ from aspire.files import content_hash, read_stored, write_file
 from aspire.reports.runs import BUDGETS, Arm, Run, by_task, load, read_manifest, total
 from aspire.reports.statistics import wilson
 
-_TICKS_A_FRAME = 4
+_CAMERA, _TICKS_A_FRAME = "agentview", 4
 _FINISH_TIMEOUT_S = 600
 
 
@@ -105,15 +105,15 @@ def _log(run: Run, mirrored: wandb.Run) -> None:
 
 def _videos(run: Run) -> Iterator[tuple[str, wandb.Video]]:
     """Yields the first solved episode and the first failed one."""
-    from aspire.reports.replay import Replay
+    from aspire.reports.replay import Replay, video_file
 
     for row in {row.task_success: row for row in reversed(run.on(run.split)) if row.record}.values():
         record = run.folder / row.record
-        video = record / "media" / "videos" / "agentview.mp4"
+        video = record / "media" / video_file(_CAMERA)
         try:
             if not video.exists():
                 with Replay(record) as replay:
-                    replay.write_media(record / "media", video.stem, False, _TICKS_A_FRAME, Progress())
+                    replay.write_media(record / "media", _CAMERA, False, _TICKS_A_FRAME, Progress())
         except AspireError as error:  # A cluster's driver may be unable to render.
             print(f"No video: {error}")
         else:

@@ -19,12 +19,15 @@ from aspire_evosearch.verifier import Lessons
 
 def with_usage(library: Library, episodes: Sequence[Episode]) -> Library:
     """Notes in each skill's evidence how a frozen program did in the episodes that called it."""
-    trial, used = episodes[0].trial, []
+    trial, outcomes, used = episodes[0].trial, [episode.outcome for episode in episodes], []
     for skill in library:
         usage = {task: use for task, use in skill.evidence.usage.items() if task != trial.task}
-        if calling := [episode for episode in episodes if skill.function in episode.outcome.skills_used]:
+        if solved := [outcome.task_success for outcome in outcomes if skill.function in outcome.skills_used]:
             usage[trial.task] = Use(
-                **score(calling).model_dump(), track=trial.conditions.perception, program=trial.program.source
+                successes=sum(solved),
+                trials=len(solved),
+                track=trial.conditions.perception,
+                program=trial.program.source,
             )
         used.append(skill.noting(usage=usage))
     return Library(used)

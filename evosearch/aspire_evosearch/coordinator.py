@@ -112,10 +112,11 @@ class Coordinator:
             self.kept[step.task] = study
             if study.frozen:
                 self._folder.write_program(step.task, study.frozen.program.source)
-                library = library if self._config.frozen_library else with_usage(library, study.dev)
         if step.library_after:
             library = self._library_at(step.library_after)
         else:
+            if study is self.kept[step.task] and study.frozen and not self._config.frozen_library:
+                library = with_usage(library, study.dev)
             library, rulings = admit(study.bench, study.lessons, library)
             outcome = {"library_after": self._folder.write_snapshot(library), "rulings": rulings, "note": study.note}
             cost = self._evaluator.ledger.cost_so_far(step.task, study.bench.seeds("heldout"))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from aspire.reports.compare import Comparison, compare
 from aspire.reports.pages.run import ShownRun
 from aspire.reports.pages.scores import Tally, name_seeds, tallies
-from aspire.reports.runs import BUDGETS, Arm, Manifest
+from aspire.reports.runs import Arm, Manifest
 
 
 class ShownArm(NamedTuple):
@@ -30,8 +30,7 @@ class Compared(NamedTuple):
 def show_arm(arm: Arm, runs: list[ShownRun]) -> ShownArm:
     """Scores an arm on its held-out seeds, if any of its runs has some."""
     split = next((run.split for run in arm.runs if run.split), None)
-    spent = {budget: sum(getattr(cost, budget) for run in arm.runs for cost in run.costs) for budget in BUDGETS}
-    return ShownArm(arm, runs, tallies(row for run in arm.runs for row in run.on(split)), spent)
+    return ShownArm(arm, runs, tallies(row for run in arm.runs for row in run.on(split)), arm.spent)
 
 
 def compare_arms(manifest: Manifest, arms: Sequence[Arm]) -> list[Compared]:
