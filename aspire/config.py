@@ -16,7 +16,7 @@ from pydantic import (
 
 from aspire import plugins
 from aspire.contracts.errors import InputError, UnknownNameError, explain
-from aspire.contracts.trials import Conditions, Model
+from aspire.contracts.trials import SIM_MASKS, Choices, Conditions, Model, PerceptionData, PerceptionSettings
 from aspire.files import parse_mapping, read_text, shipped
 
 
@@ -115,7 +115,7 @@ class ExternalConfig(Model):
     timeout_s: float = Field(gt=0, le=1_000_000)
 
 
-class Config(Conditions):
+class Config(Choices, PerceptionSettings):
     """All settings. `configs/defaults.yaml` explains each."""
 
     tasks: list[str] = Field(min_length=1)
@@ -161,7 +161,10 @@ class Config(Conditions):
 
     @property
     def conditions(self) -> Conditions:
-        return Conditions(**{name: getattr(self, name) for name in Conditions.model_fields})
+        settings = PerceptionSettings(exemplars=self.exemplars, weights=self.weights)
+        locate = plugins.load("segmenters", self.perception).locate if self.perception != SIM_MASKS else None
+        data = locate(settings) if locate else PerceptionData()
+        return Conditions(**{name: getattr(self, name) for name in Choices.model_fields}, perception_data=data)
 
 
 def load_config(file: Path | None = None, **options: object) -> Config:
@@ -202,7 +205,7 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 def _overlay(settings: dict[str, Any], changes: dict[str, Any], path: tuple[str, ...] = ()) -> dict[str, Any]:
     merged = dict(settings)
     for key, change in changes.items():
-        takes_any_name = path[:1] == ("prices",) or path[:-1] == ("aliases",)
+        takes_any_name = path[:1] in (("prices",), ("weights",)) or path[:-1] == ("aliases",)
         if key not in settings and not takes_any_name:
             raise UnknownNameError.among("setting", key, settings)
         nested = isinstance(settings.get(key), dict) and isinstance(change, dict | None)

@@ -11,9 +11,14 @@ without_skills: []    # leaves these out of it, and all that build on them
 
 protocol: v1          # v1 allows 1000 ticks; paper allows 4000 on LIBERO
 start: seeded         # seeded, or saved: LIBERO's stored states, for seeds 1-50
-perception: sim-masks
+perception: sim-masks # or, from pixels alone: exemplar, sam3, sam2
 ik: mink
 grasps: antipodal
+
+# What `exemplar` knows: the benchmarks' objects (shipped), and the folders that `aspire teach` fills.
+exemplars: [shipped, exemplars]
+# For each provider that needs them: a name on the Hugging Face hub, or a folder.
+weights: {sam3: facebook/sam3, sam2: facebook/sam2.1-hiera-large}
 
 # What runs when a program names a back end of ASPIRE v1.0's. The trace and run.json say so.
 aliases:

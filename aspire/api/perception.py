@@ -1,6 +1,6 @@
 """Finding objects."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import numpy as np
@@ -12,6 +12,7 @@ from aspire.api.rig import Rig, require
 from aspire.contracts.errors import ErrorCode, ToolError
 from aspire.contracts.geometry import ObjectGeometry, PointCloud
 from aspire.contracts.observation import Segmentation
+from aspire.contracts.providers import Match
 from aspire.contracts.results import LocalizationResult, SegmentationSet
 from aspire.contracts.values import Deferred, Floats, Mask, Vector3, array_field, defer, fields_of, peek
 from aspire.scene.transforms import apply, pose_of, rotate, transform, unproject
@@ -26,7 +27,8 @@ def segment_text(rig: Rig, camera_name: str, text: Query) -> SegmentationSet:
     """Returns a mask for each visible object that matches the text, best first. No match is `ok=False`."""
     require("camera", camera_name, rig.robot.cameras)
     with charged_to("providers"):
-        return _found(rig.segmenter.segment_text(camera_name, text), f"Nothing matches {text!r} in {camera_name}.")
+        matches = rig.sight.segment_text(camera_name, text)
+        return _found(matches, text, camera_name, f"Nothing matches {text!r} in {camera_name}.")
 
 
 @tool
@@ -38,7 +40,8 @@ def segment_points(rig: Rig, camera_name: str, points_px: Pixels) -> Segmentatio
         raise ToolError(f"points_px needs (x, y) pixels with 0 <= x < {width} and 0 <= y < {height}.")
     pixels = np.minimum(points_px.round(), (width - 1, height - 1)).astype(int).tolist()
     with charged_to("providers"):
-        return _found(rig.segmenter.segment_points(camera_name, pixels), f"No object lies there in {camera_name}.")
+        matches = rig.sight.segment_points(camera_name, pixels)
+        return _found(matches, "points", camera_name, f"No object lies there in {camera_name}.")
 
 
 def _colours(all_colours: Callable[[], NDArray[np.uint8]], chosen: NDArray[np.bool_]) -> NDArray[np.uint8]:
@@ -47,10 +50,21 @@ def _colours(all_colours: Callable[[], NDArray[np.uint8]], chosen: NDArray[np.bo
     return defer(lambda: all_colours()[np.unpackbits(bits, count=count).view(np.bool_)])
 
 
-def _found(segmentations: list[Segmentation], otherwise: str) -> SegmentationSet:
-    if not segmentations:
+def _found(matches: Sequence[Match], label: str, camera: str, otherwise: str) -> SegmentationSet:
+    if not matches:
         raise ToolError(otherwise, ErrorCode.NO_SEGMENTATION)
-    return SegmentationSet(tuple(segmentations))
+    # No two scores are equal, because programs sort pairs of a score and a mask.
+    scored = ((mask, score * (1 - rank / 1000)) for rank, (score, mask) in enumerate(matches))
+    return SegmentationSet(tuple(_segmentation(mask, label, score, camera) for mask, score in scored))
+
+
+def _segmentation(mask: NDArray[np.bool_], label: str, score: float, camera: str) -> Segmentation:
+    columns, rows = np.flatnonzero(mask.any(axis=0)), np.flatnonzero(mask.any(axis=1))
+    box = (int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1)
+    # The host keeps every mask until the episode ends, and most are never read, so it keeps them as bits.
+    bits, shape = np.packbits(mask, axis=1), mask.shape
+    unpacked = defer(lambda: np.unpackbits(bits, axis=1, count=shape[1]).view(np.bool_))
+    return Segmentation(unpacked, label, score, camera, f"camera/{camera}", box)
 
 
 @tool

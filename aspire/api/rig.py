@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from aspire import plugins
+from aspire.api.sight import sight_of
 from aspire.contracts.errors import ToolError, UnknownNameError
 from aspire.contracts.geometry import Pose
 from aspire.contracts.protocols import Adapter
-from aspire.contracts.providers import Grasper, IkSolver, Planner, Segmenter
+from aspire.contracts.providers import Grasper, IkSolver, Planner
 from aspire.contracts.trials import Conditions
 from aspire.contracts.values import Floats
 
@@ -32,7 +33,7 @@ class Rig:
         self.robot = adapter.robot
         self.conditions = conditions
         self.first_moment = adapter.now()
-        self.segmenter: Segmenter = plugins.load("segmenters", conditions.perception)(adapter)
+        self.sight = sight_of(adapter, conditions)
         self.backends_used: dict[str, dict[str, str]] = {}
         self._backends: dict[tuple[str, ...], Any] = {}
 

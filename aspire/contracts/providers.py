@@ -2,20 +2,56 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
 
 from aspire.contracts.geometry import GraspCandidate, Pose
-from aspire.contracts.observation import Observation, Segmentation
+from aspire.contracts.observation import Observation, RobotState
+from aspire.contracts.trials import PerceptionData, PerceptionSettings
 from aspire.contracts.values import Floats
 
 
-class Segmenter(Protocol):
-    """Finds objects in a camera's present frame. It is constructed with the adapter."""
+# Compared by identity: the same frame is handed over until the robot moves, so what is found in it can be kept.
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """All that a provider of the `pixels` track learns about a scene.
 
-    def segment_text(self, camera: str, text: str) -> list[Segmentation]:
+    Attributes:
+        depth_m: Along the optical axis, and 0 where the camera has no reading.
+        camera_in_base: The 4x4 transform from the camera's frame to the robot's base frame.
+    """
+
+    camera: str
+    rgb: NDArray[np.uint8]
+    depth_m: NDArray[np.float32]
+    intrinsics: Floats
+    camera_in_base: Floats
+    robot_state: RobotState
+
+
+class Match(NamedTuple):
+    """The pixels of one object or part, at least one, with a score from 0 to 1."""
+
+    score: float
+    mask: NDArray[np.bool_]
+
+
+class Segmenter(Protocol):
+    """Finds objects in frames.
+
+    It is constructed for each episode, with the `ArmChain` of every arm, by arm, and what `locate` returned.
+    """
+
+    @staticmethod
+    def locate(settings: PerceptionSettings) -> PerceptionData:
+        """Finds its examples or weights before anything runs. Raises `InputError`, with the remedy, if it cannot."""
+
+    def segment_text(self, frame: Frame, text: str) -> Sequence[Match]:
         """Returns the matches, best first."""
 
-    def segment_points(self, camera: str, pixels: Sequence[tuple[int, int]]) -> list[Segmentation]:
+    def segment_points(self, frame: Frame, pixels: Sequence[tuple[int, int]]) -> Sequence[Match]:
         """Returns what lies under some (column, row) pixels, best first."""
 
 

@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 StartMode = Literal["seeded", "saved"]
 
+SIM_MASKS = "sim-masks"
+
 
 class Model(BaseModel):
     """Base of configs and stored records: frozen, and strict about unknown keys."""
@@ -48,8 +50,22 @@ class Aliases(Model):
         return hash(self.model_dump_json())
 
 
-class Conditions(Model):
-    """Everything but the program, the task and the seed that can change an episode's result."""
+class PerceptionSettings(Model):
+    """Where the user keeps what the providers of the `pixels` track need. `configs/defaults.yaml` explains each."""
+
+    exemplars: list[str]
+    weights: dict[str, str]
+
+
+class PerceptionData(Model):
+    """The examples or weights that one provider uses: where they are, and a hash of their content."""
+
+    sources: tuple[str, ...] = ()
+    content: str = ""
+
+
+class Choices(Model):
+    """The settings that can change an episode's result."""
 
     protocol: str
     start: StartMode
@@ -58,6 +74,12 @@ class Conditions(Model):
     grasps: str
     aliases: Aliases
     limits: Limits
+
+
+class Conditions(Choices):
+    """Everything but the program, the task and the seed that can change an episode's result."""
+
+    perception_data: PerceptionData = PerceptionData()
 
 
 class Trial(Model):

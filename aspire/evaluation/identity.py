@@ -28,7 +28,8 @@ def environment(task: str, conditions: Conditions, on: Mapping[str, str] | None 
     Args:
         on: Another computer's `machine()`. Default: this one's.
     """
-    return {**_software([benchmark_of(task)], [conditions.perception]), **(on or machine())}
+    taught = {conditions.perception: content} if (content := conditions.perception_data.content) else {}
+    return {**_software([benchmark_of(task)], [conditions.perception]), **taught, **(on or machine())}
 
 
 def environment_key(task: str, conditions: Conditions, on: Mapping[str, str] | None = None) -> str:

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from aspire.contracts.protocols import Appearance
-from aspire.providers.sim_masks.phrases import match
-from aspire.providers.sim_masks.segmenter import SimMasks
+from aspire.providers.phrases import match
+from aspire.providers.sim_masks import SimMasks
 from aspire_envs.items import vocabulary
 from aspire_envs.libero.benchmark import LiberoBenchmark, instruction, task_file
 from aspire_envs.robosuite.benchmark import RobosuiteBenchmark
