@@ -20,6 +20,7 @@ from aspire.cli.report import report
 from aspire.cli.run import run
 from aspire.cli.sweep import sweep
 from aspire.cli.tasks import tasks
+from aspire.cli.teach import teach
 from aspire.cli.view import view
 
 app = typer.Typer(
@@ -40,6 +41,7 @@ app.command()(view)
 app.command()(export)
 app.command()(replay)
 app.command()(tasks)
+app.command()(teach)
 app.add_typer(skills.app, name="skills")
 app.command(context_settings=job.SETTINGS)(job.job)
 app.command()(mcp)

@@ -27,11 +27,21 @@ class Appearance:
         aliases: Phrases that fit only whole: a stove is a "hot plate", but no "plate".
     """
 
-    names: Sequence[str]
-    colours: Sequence[str] = ()
-    words: Sequence[str] = ()
+    names: tuple[str, ...]
+    colours: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
     role: str = "object"
-    aliases: Sequence[str] = ()
+    aliases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Variation:
+    """How a scene is to differ from its task's own, at random from a seed."""
+
+    seed: int
+    rearranged: bool = False
+    camera_moved: bool = False
+    relit: bool = False
 
 
 class Moment(Protocol):
@@ -95,6 +105,9 @@ class Simulator(Adapter, Protocol):
 
     def appearances(self) -> Sequence[Appearance]:
         """Returns the appearance of every object and part in the scene."""
+
+    def vary(self, variation: Variation) -> None:
+        """Changes the scene until the next reset, for teaching and testing perception. No episode may run in it."""
 
     def recall(self, recording: Recording, tick: int) -> Moment:
         """Returns a moment of a recording that began with the same reset as the present episode, without velocities."""

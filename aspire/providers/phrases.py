@@ -40,6 +40,12 @@ def _subject(words: Sequence[str], is_part: bool) -> list[str]:
     return list(words)
 
 
+def is_name(text: str) -> bool:
+    """Whether a text has a word that a query could match."""
+    return bool(_words(text))
+
+
+@lru_cache(65_536)
 def match(text: str, appearance: Appearance) -> float:
     """Scores a query against an object: 1 for one of its names, less for a description that fits, else 0."""
     everyday, names = _everyday(), [_words(name) for name in appearance.names]

@@ -19,12 +19,11 @@ _FINGER_M, _STEM_M = 0.03, 0.07
 _NEAREST_M = 0.01
 
 
-class Overlay:
-    """A frame to draw on. Each mask or grasp takes the next colour, so the best one is green."""
+class Marked:
+    """An image to tint masks on. Each takes the next colour, so the best one is green."""
 
-    def __init__(self, camera: CameraObservation) -> None:
-        self.image = Image.fromarray(camera.rgb).copy()
-        self._camera = camera
+    def __init__(self, rgb: NDArray[np.uint8]) -> None:
+        self.image = Image.fromarray(rgb).copy()
         self._pen = ImageDraw.Draw(self.image)
         self._colours = cycle(_COLOURS)
         self._legend_lines = 0
@@ -33,6 +32,20 @@ class Overlay:
         """Tints a mask and outlines it."""
         opacity = np.where(mask, _TINT, 255 * ndimage.binary_dilation(mask, iterations=2)).astype(np.uint8)
         self.image.paste(self._listed(label), mask=Image.fromarray(opacity))
+
+    def _listed(self, label: str) -> str:
+        colour = next(self._colours)
+        write(self._pen, (8, 6 + 20 * self._legend_lines), label, colour)
+        self._legend_lines += 1
+        return colour
+
+
+class Overlay(Marked):
+    """A camera's frame, on which things in space can be drawn too."""
+
+    def __init__(self, camera: CameraObservation) -> None:
+        super().__init__(camera.rgb)
+        self._camera = camera
 
     def grasp(self, pose: Pose, across: Floats, label: str) -> None:
         """Draws two fingers and their stem. `across` leads from one finger to the other, in the tool's frame."""
@@ -50,9 +63,3 @@ class Overlay:
         ((x, y, depth),) = project(point[None], self._camera)
         if depth > _NEAREST_M:
             self._pen.circle((x, y), 7, outline=colour, width=2)
-
-    def _listed(self, label: str) -> str:
-        colour = next(self._colours)
-        write(self._pen, (8, 6 + 20 * self._legend_lines), label, colour)
-        self._legend_lines += 1
-        return colour

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from aspire.contracts.kinematics import ArmChain
 from aspire.contracts.motion import LAST_WAYPOINT, Motion, MotionEnd
 from aspire.contracts.observation import RobotInfo
-from aspire.contracts.protocols import Appearance, Recording
+from aspire.contracts.protocols import Appearance, Recording, Variation
 from aspire.contracts.trials import StartMode
 from aspire.scene.chains import extract_chain
 from aspire.scene.native import forget_last_xml
@@ -18,6 +18,7 @@ from aspire_envs.items import scene_items
 from aspire_envs.moment import Senses, SimMoment
 from aspire_envs.scene import Scene
 from aspire_envs.stepper import FusedStepper
+from aspire_envs.variations import Stage
 
 # About the stock controller's top speed, which is under 0.008 rad a tick, and 0.0073 at the wrist.
 _JOINT_STEP_RAD = 0.0075
@@ -60,6 +61,7 @@ class SimAdapter:
         self.task_metadata: Mapping[str, object] = {"task_ref": scene.task, **scene.metadata}
         world_in_base = np.linalg.inv(base_in_world).astype(np.float64)
         self._senses = Senses(scene, self.robot, self.arms, self.cameras, world_in_base)
+        self._stage = Stage(scene, self.arms, self.chains)
         self._now: SimMoment | None = None
 
     @property
@@ -71,6 +73,7 @@ class SimAdapter:
         return self._stepper.tick_limit
 
     def reset(self, seed: int, start: StartMode, tick_limit: int) -> None:
+        self._stage.restore()
         self.scene.reset(seed, start)
         self._stepper.start(tick_limit)
         self._now = None
@@ -92,6 +95,17 @@ class SimAdapter:
         log = self._stepper.log
         commands = {"joint_targets": log.targets[: self.ticks], "gripper_commands": log.grippers[: self.ticks]}
         return {**commands, "qpos": log.qpos[: self.ticks + 1], **self.scene.events()}
+
+    def vary(self, variation: Variation) -> None:
+        random = np.random.default_rng(variation.seed)
+        if variation.camera_moved:
+            self._stage.move_camera(random)
+        if variation.relit:
+            self._stage.relight(random)
+        if variation.rearranged:
+            self._stage.rearrange(random)
+        self._stepper.begin_log(self.tick_limit)
+        self._now = None
 
     def recall(self, recording: Recording, tick: int) -> SimMoment:
         return SimMoment(self._senses, Instant(recording, tick), np.zeros(self.arms.qpos.shape), self.tick_limit)

@@ -22,12 +22,12 @@ _Corner = tuple[float, float, float]
 
 
 class _Described(Model):
-    names: list[str]
-    aliases: list[str] = []
-    colours: list[str] = []
-    shape: list[str] = []
-    material: list[str] = []
-    words: list[str] = []
+    names: tuple[str, ...]
+    aliases: tuple[str, ...] = ()
+    colours: tuple[str, ...] = ()
+    shape: tuple[str, ...] = ()
+    material: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
 
 
 class _Part(_Described):
@@ -89,10 +89,10 @@ def scene_items(scene: Scene) -> list[Item]:
     items = []
     for thing in [*scene.things, *own]:
         asset, geoms = vocabulary()[thing.asset], flags(thing.geoms)
-        role, words = "scenery" if asset.scenery else "object", [*asset.shape, *asset.material, *asset.words]
+        role, words = "scenery" if asset.scenery else "object", (*asset.shape, *asset.material, *asset.words)
         items.append(Item(Appearance(asset.names, asset.colours, words, role, asset.aliases), geoms))
         for part in asset.parts:
-            words = [*part.shape, *(part.material or asset.material), *part.words, *asset.names]
+            words = (*part.shape, *(part.material or asset.material), *part.words, *asset.names)
             appearance = Appearance(part.names, part.colours or asset.colours, words, "part", part.aliases)
             items.append(Item(appearance, geoms & flags(part.geoms), np.array(part.within) if part.within else None))
     return items

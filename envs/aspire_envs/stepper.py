@@ -44,17 +44,17 @@ class FusedStepper:
         self._divergences = data.warning.number[_DIVERGENCE]
         self.arms = _describe_arms(model, scene.env.robots)
         self._run: Any = None
-        self._begin_log(0)
+        self.begin_log(0)
 
     def start(self, tick_limit: int) -> None:
         """Begins an episode on a freshly reset scene, with its uncounted ticks at rest. The grippers open."""
         self.arms.finger_drive[:] = 0
         self.arms.inertia[:] = [robot.controller.mass_matrix.T for robot in self._scene.env.robots]
         self._controller_is_new = True
-        self._begin_log(self._scene.rest_ticks)
+        self.begin_log(self._scene.rest_ticks)
         for _ in range(self._scene.rest_ticks):
             self.follow(Motion({}, {}, LAST_WAYPOINT))
-        self._begin_log(tick_limit)
+        self.begin_log(tick_limit)
 
     def follow(self, motion: Motion) -> MotionEnd:
         """Runs a motion to its end, or to the tick limit."""
@@ -101,7 +101,8 @@ class FusedStepper:
             ),
         )
 
-    def _begin_log(self, tick_limit: int) -> None:
+    def begin_log(self, tick_limit: int) -> None:
+        """Makes the present state tick 0."""
         self.ticks = 0
         self.tick_limit = tick_limit
         self.log = control_loop.Log(

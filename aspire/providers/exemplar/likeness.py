@@ -1,0 +1,117 @@
+"""Finds again what was clicked on, by its colours and its size."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import product
+
+import numpy as np
+
+from aspire.contracts.values import Floats
+from aspire.providers.exemplar.colours import palette
+from aspire.providers.exemplar.instances import group
+from aspire.providers.exemplar.patches import Flags, Indices, Patches
+from aspire.providers.exemplar.recognition import Sighting
+from aspire.providers.exemplar.regions import Joints, links_by_strength, members_of, regions
+from aspire.providers.exemplar.stored import Example
+
+FEWEST_PIXELS = 30
+
+_HEADINGS = np.array([np.cos(_TURNS := np.linspace(0, np.pi, 12, endpoint=False)), np.sin(_TURNS)])
+_SLACK_M = 0.005
+# By how much of each of `measures` a thing may look larger and smaller. It may be partly hidden, so smaller is likelier.
+_LARGER, _SMALLER = np.array([0.17, 0.35, 0.2, 0.4]), np.array([0.27, 0.4, 0.3, 0.5])
+_UNLIKE = 0.1
+_SURE = 0.5
+# Other lights: each is the gain of red, green and blue. One that is not the taught one counts a little against a match.
+_TINTS = np.vstack([np.ones(3), 1 + 0.13 * np.eye(3), 1 - 0.13 * np.eye(3)])
+_LIGHTS = np.array([tint * brightness for brightness, tint in product((1, 0.65, 1.4), _TINTS)])
+_DOUBT_OF_LIGHTS = 0.012 * (_LIGHTS != 1).any(axis=1)
+
+
+def measures(patches: Patches, members: Indices) -> Floats:
+    """Returns the length, width and height of some patches, and the side of a square as large as those facing up."""
+    points = patches.position[members]
+    widths = np.ptp(np.einsum("ni,ij->nj", points[:, :2], _HEADINGS), axis=0)
+    # Patches' centres lie half a patch inside the outline.
+    margin = np.median(np.sqrt(patches.pixels[members]) * patches.pixel_m[members])
+    upward = np.clip((patches.normal[members, 2] - 0.5) / 0.35, 0, 1) / np.maximum(patches.to_camera[members, 2], 0.2)
+    top = np.sqrt((upward * patches.pixels[members] * patches.pixel_m[members] ** 2).sum())
+    return np.array([widths.max() + margin, widths.min() + margin, np.ptp(points[:, 2]), top])
+
+
+def fits(shares: Floats, colours: Floats) -> Flags:
+    """Returns which rows of a palette have a colour that is among a thing's `colours`."""
+    return np.asarray(np.einsum("nc,c->n", shares, np.minimum(colours / 0.02, 1)) > 0.6)
+
+
+@lru_cache(4096)
+def _palettes(example: Example) -> Floats:
+    """Returns an example's palette under each light."""
+    return np.array([example.palette(light) for light in _LIGHTS])
+
+
+class Search:
+    """Looks for examples in one frame."""
+
+    def __init__(self, examples: Sequence[Example], patches: Patches, joints: Joints) -> None:
+        self._examples, self._patches, self._joints = examples, patches, joints
+        self._shares = palette(patches.colour)
+
+    def find(self, wanted: Sequence[Example]) -> Iterator[Sighting]:
+        """Yields what resembles one of some examples more than any of another name, best first and without overlap."""
+        taken = np.zeros(len(self._patches), np.bool_)
+        candidates = [sighting for example in wanted for sighting in self._candidates(example)]
+        for sighting in sorted(candidates, key=lambda one: -one.confidence):
+            if not taken[sighting.members].any():
+                taken[sighting.members] = True
+                yield sighting
+
+    @cached_property
+    def _bodies(self) -> list[Indices]:
+        numbers = (regions(self._patches, joined) for joined in (self._joints.clump, self._joints.body))
+        return [members for its in numbers for members in members_of(its) if len(members) > 1]
+
+    def _candidates(self, example: Example) -> Iterator[Sighting]:
+        """Tries what stands apart by its shape, and then what does by its colour."""
+        patches, links = self._patches, links_by_strength(self._patches, self._joints)
+        eligible = ~patches.on_robot & (patches.on_support | (not example.flat))
+        coloured = np.flatnonzero(eligible & fits(self._shares, _palettes(example)[0]))
+        raised = coloured[patches.on_support[coloured] == example.flat]
+        size_m = float(np.linalg.norm(example.measures_m[:3])) + _SLACK_M
+        rivals = [other for other in self._examples if other.name.lower() != example.name.lower()]
+        for members in [*self._bodies, *group(patches.position, links, raised, np.inf if example.flat else size_m)]:
+            if patches.on_support[members[0]] != example.flat or not eligible[members[0]]:
+                continue
+            if patches.pixels[members].sum() < FEWEST_PIXELS:
+                continue
+            confidence = self._resemblance(example, members)
+            if confidence > _SURE and confidence * (apart := self._apartness(members)) > _SURE:
+                if all(self._resemblance(other, members) <= confidence for other in rivals):
+                    yield Sighting(example.appearance, confidence * apart, members)
+
+    def _resemblance(self, example: Example, members: Indices) -> float:
+        """Is 1 for the example itself."""
+        weights = self._patches.pixels[members]
+        colours = np.einsum("n,nc->c", weights / weights.sum(), self._shares[members])
+        unlike = (1 + _DOUBT_OF_LIGHTS - np.sqrt(colours * _palettes(example)).sum(axis=1)).min()
+        if unlike > _UNLIKE or example.flat:  # A stain has no size of its own.
+            return float(np.exp(-((unlike / _UNLIKE) ** 2)))
+        taught, seen = np.array(example.measures_m), measures(self._patches, members)
+        lacking = taught - seen
+        # From above, a thing shows no sides, but its top is still as high.
+        lacking[2] = min(lacking[2], taught[2] - self._patches.height[members].max())
+        larger = np.maximum(seen - taught - _SLACK_M, 0) / (taught * _LARGER + 0.002)
+        smaller = np.maximum(lacking - _SLACK_M, 0) / (taught * _SMALLER + 0.002)
+        # The last term prefers the whole of a thing to most of it.
+        return float(np.exp(-((unlike / _UNLIKE) ** 2) - (larger**2 + smaller**2 + lacking.clip(0)).sum()))
+
+    def _apartness(self, members: Indices) -> float:
+        """Is 1 for what touches nothing, and 0 for a piece of a larger thing, whose surface goes on in its colour."""
+        patches, inside = self._patches, np.zeros(len(self._patches), np.bool_)
+        inside[members] = True
+        one, other = patches.links.T
+        border = self._joints.clump & (inside[one] != inside[other])
+        alike = np.abs(patches.colour[one[border]] - patches.colour[other[border]]).sum(axis=1) < 0.15
+        return float(
+            max(1 - (0.04 + 0.2 * alike + 0.3 * (alike & self._joints.surface[border])).sum() / len(members) ** 0.5, 0)
+        )

@@ -1,0 +1,74 @@
+"""Finds in a frame every object and part that a network knows."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from aspire.contracts.protocols import Appearance
+from aspire.contracts.values import Floats
+from aspire.providers.exemplar.features import Singles
+from aspire.providers.exemplar.instances import group
+from aspire.providers.exemplar.network import probabilities
+from aspire.providers.exemplar.patches import Indices, Patches
+from aspire.providers.exemplar.regions import Joints, links_by_strength, members_of
+from aspire.providers.exemplar.stored import Kind, Learned
+
+_SMOOTHING_ROUNDS = 4
+_SURE, _FEWEST_PIXELS, _LEAST_SHARE = 0.6, 20, 0.05
+
+
+class Sighting(NamedTuple):
+    """Some patches that are one object or part, with a confidence from 0 to 1."""
+
+    appearance: Appearance
+    confidence: float
+    members: Indices
+
+
+def recognise(learned: Learned, patches: Patches, joints: Joints, features: Singles) -> Iterator[Sighting]:
+    """Yields each object, followed by its parts."""
+    beliefs = probabilities(learned.layers, features)
+    # The last column stands for the background.
+    owners = np.array([nesting[0] if nesting else len(learned.kinds) for nesting in learned.classes])
+    to_owner = csr_array((np.ones(len(owners), np.float32), (owners, np.arange(len(owners)))))
+    votes = _smoothed(patches, joints, np.ascontiguousarray((to_owner @ beliefs.T).T))
+    winners = votes.argmax(axis=1)
+    links = links_by_strength(patches, joints)
+    for members in members_of(winners):
+        owner = winners[members[0]]
+        if owner == len(learned.kinds):
+            continue
+        classes = np.flatnonzero(owners == owner)
+        for whole in _sightings(learned.kinds[owner], patches, links, members, votes[:, owner]):
+            yield whole
+            shares = beliefs[np.ix_(whole.members, classes)]
+            for part in sorted({part for one in classes for part in learned.classes[one][1:]}):
+                belief = np.zeros(len(patches))
+                belief[whole.members] = shares[:, [part in learned.classes[one] for one in classes]].sum(axis=1)
+                belief[whole.members] /= shares.sum(axis=1)
+                found = _sightings(learned.kinds[part], patches, links, np.flatnonzero(belief > 0.5), belief)
+                yield from sorted(found, key=lambda one: -patches.pixels[one.members].sum())[:1]
+
+
+def _smoothed(patches: Patches, joints: Joints, votes: Singles) -> Singles:
+    one, other = np.vstack([patches.links, patches.links[:, ::-1]]).T
+    weights = np.tile(0.02 + 0.2 * joints.clump + 0.3 * joints.body + 0.5 * joints.surface, 2)
+    weights *= np.minimum(patches.pixels[other] / patches.pixels[one], 1.5)
+    neighbours = csr_array((weights.astype(np.float32), (one, other)), shape=(len(patches),) * 2)
+    smoothed, total = votes, 1 + neighbours.sum(axis=1)[:, None]
+    for _ in range(_SMOOTHING_ROUNDS):
+        smoothed = (votes + neighbours @ smoothed) / total
+    return smoothed
+
+
+def _sightings(kind: Kind, patches: Patches, links: Indices, members: Indices, belief: Floats) -> Iterator[Sighting]:
+    if patches.pixels[members].sum() < _FEWEST_PIXELS:
+        return
+    for own in group(patches.position, links, members, 1.08 * kind.size_m + 0.005):
+        pixels = patches.pixels[own]
+        confidence = float((belief[own] * pixels).sum() / pixels.sum())
+        share = (pixels * patches.pixel_m[own] ** 2).sum() / kind.area_m2
+        if confidence > _SURE and pixels.sum() >= _FEWEST_PIXELS and share > _LEAST_SHARE:
+            yield Sighting(kind.appearance, confidence, own)

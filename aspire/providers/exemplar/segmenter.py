@@ -1,0 +1,99 @@
+"""The provider `exemplar`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+
+import numpy as np
+
+from aspire.contracts.kinematics import ArmChain
+from aspire.contracts.protocols import Appearance
+from aspire.contracts.providers import Frame, Match
+from aspire.contracts.trials import PerceptionData
+from aspire.providers.clicks import under_pixels
+from aspire.providers.exemplar.clicked import object_under
+from aspire.providers.exemplar.features import describe
+from aspire.providers.exemplar.likeness import Search
+from aspire.providers.exemplar.patches import patches_of
+from aspire.providers.exemplar.recognition import Sighting, recognise
+from aspire.providers.exemplar.regions import joints_of
+from aspire.providers.exemplar.sources import Taught, load, locate
+from aspire.providers.phrases import match
+
+_TABLE = Appearance(("table", "tabletop", "table top", "table surface", "work surface", "surface"), role="scenery")
+_ROBOT = Appearance(("robot", "robot arm", "robotic arm", "arm"), role="scenery")
+_GRIPPER = Appearance(("gripper", "robot gripper", "robot hand", "end effector"), role="scenery")
+# The words decide the score, as on `sim-masks`, so programs that keep the matches near the best keep the same ones.
+_WEIGHT_OF_DOUBT = 0.06
+
+
+class ExemplarSegmenter:
+    """Looks at each frame once, however many questions are asked about it."""
+
+    locate = staticmethod(locate)
+
+    def __init__(self, chains: Mapping[str, ArmChain], data: PerceptionData) -> None:
+        self._chains, self._taught = chains, load(data)
+        self._looks: dict[str, _Look] = {}
+
+    def segment_text(self, frame: Frame, text: str) -> list[Match]:
+        look, found = self._look(frame), []
+        scored = [
+            (match(text, one.appearance) * (1 - _WEIGHT_OF_DOUBT * (1 - one.confidence)), one)
+            for one in look.sightings(partial(match, text))
+        ]
+        kept: list[set[int]] = []
+        for score, sighting in sorted(scored, key=lambda pair: -pair[0]):
+            members = set(sighting.members.tolist())
+            # Something may have been taught twice.
+            if all(len(members & other) < 0.5 * len(members | other) for other in kept):
+                kept.append(members)
+                found.append(Match(score, look.patches.mask(sighting.members)))
+        return found
+
+    def segment_points(self, frame: Frame, pixels: Sequence[tuple[int, int]]) -> list[Match]:
+        """Where it knows nothing, it goes by shape."""
+        look = self._look(frame)
+        clicked = [look.patches.of_pixel[row, column] for column, row in pixels]
+        hit = [one.members for one in look.sightings(bool) if np.isin(clicked, one.members).any()]
+        if not hit and max(clicked) >= 0:
+            hit = [object_under(look.patches, look.joints, pixels)]
+        return under_pixels(map(look.patches.mask, hit), pixels)
+
+    def _look(self, frame: Frame) -> "_Look":
+        if frame.camera not in self._looks or self._looks[frame.camera].frame is not frame:
+            self._looks[frame.camera] = _Look(frame, self._chains, self._taught)
+        return self._looks[frame.camera]
+
+
+class _Look:
+    def __init__(self, frame: Frame, chains: Mapping[str, ArmChain], taught: Taught) -> None:
+        self.frame, self._taught = frame, taught
+        self.patches = patches_of(frame, chains)
+        self.joints = joints_of(self.patches)
+
+    def sightings(self, is_wanted: Callable[[Appearance], object]) -> list[Sighting]:
+        """Does only the work that the wanted appearances need."""
+        if not len(self.patches):
+            return []
+        networks, examples = self._taught
+        clicked = [example for example in examples if is_wanted(example.appearance)]
+        found = list(self._search.find(clicked)) if clicked else []
+        if any(is_wanted(kind.appearance) for network in networks for kind in network.kinds):
+            found += self._recognised
+        return [one for one in [*found, *([] if networks else self._scenery())] if is_wanted(one.appearance)]
+
+    @cached_property
+    def _search(self) -> Search:
+        return Search(self._taught.examples, self.patches, self.joints)
+
+    @cached_property
+    def _recognised(self) -> list[Sighting]:
+        features = describe(self.patches, self.joints, np.arange(len(self.patches)))
+        return [one for each in self._taught.networks for one in recognise(each, self.patches, self.joints, features)]
+
+    def _scenery(self) -> list[Sighting]:
+        """Returns what needs no teaching. A network knows these too, and more exactly."""
+        patches = self.patches
+        gripper = patches.on_robot & (patches.clearance[:, 1] < 0)
+        scenery = {_TABLE: patches.on_support, _ROBOT: patches.on_robot, _GRIPPER: gripper}
+        return [Sighting(appearance, 1.0, np.flatnonzero(own)) for appearance, own in scenery.items() if own.any()]
