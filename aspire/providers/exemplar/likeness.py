@@ -18,14 +18,16 @@ FEWEST_PIXELS = 30
 
 _HEADINGS = np.array([np.cos(_TURNS := np.linspace(0, np.pi, 12, endpoint=False)), np.sin(_TURNS)])
 _SLACK_M = 0.005
-# By how much of each of `measures` a thing may look larger and smaller. It may be partly hidden, so smaller is likelier.
-_LARGER, _SMALLER = np.array([0.17, 0.35, 0.2, 0.4]), np.array([0.27, 0.4, 0.3, 0.5])
+# By what share of each of `measures` a thing may look larger, and smaller, as it does when partly hidden.
+_LARGER, _SMALLER = np.array([0.2, 0.35, 0.15, 0.35]), np.array([0.3, 0.5, 0.3, 1.2])
+# And by what share of its greatest extent. A tilt makes a flat thing higher, and turns sides upward.
+_BY_TILT = np.array([0.03, 0.03, 0.12, 0.2])
 _UNLIKE = 0.1
 _SURE = 0.5
-# Other lights: each is the gain of red, green and blue. One that is not the taught one counts a little against a match.
-_TINTS = np.vstack([np.ones(3), 1 + 0.13 * np.eye(3), 1 - 0.13 * np.eye(3)])
-_LIGHTS = np.array([tint * brightness for brightness, tint in product((1, 0.65, 1.4), _TINTS)])
-_DOUBT_OF_LIGHTS = 0.012 * (_LIGHTS != 1).any(axis=1)
+# Other lights, as gains of red, green and blue. The further one is from the taught light, the more it counts against.
+_TINTS = (1, 0.93, 1.07, 0.85, 1.15)
+_LIGHTS = np.array([np.multiply((red, 1, blue), gain) for gain, red, blue in product((1, 0.65, 1.4), _TINTS, _TINTS)])
+_DOUBT_OF_LIGHTS = 0.025 * np.abs(np.log(_LIGHTS)).mean(axis=1) + 0.1 * np.log(_LIGHTS).std(axis=1)
 
 
 def measures(patches: Patches, members: Indices) -> Floats:
@@ -74,34 +76,34 @@ class Search:
     def _candidates(self, example: Example) -> Iterator[Sighting]:
         """Tries what stands apart by its shape, and then what does by its colour."""
         patches, links = self._patches, links_by_strength(self._patches, self._joints)
-        eligible = ~patches.on_robot & (patches.on_support | (not example.flat))
+        eligible = ~patches.on_robot & (patches.on_support == example.flat)
         coloured = np.flatnonzero(eligible & fits(self._shares, _palettes(example)[0]))
-        raised = coloured[patches.on_support[coloured] == example.flat]
-        size_m = float(np.linalg.norm(example.measures_m[:3])) + _SLACK_M
-        rivals = [other for other in self._examples if other.name.lower() != example.name.lower()]
-        for members in [*self._bodies, *group(patches.position, links, raised, np.inf if example.flat else size_m)]:
-            if patches.on_support[members[0]] != example.flat or not eligible[members[0]]:
+        size_m = float(np.linalg.norm(example.measures_m[:3])) * (2 if example.flat else 1) + _SLACK_M
+        rivals = [
+            one for one in self._examples if one.name.lower() != example.name.lower() and one.flat == example.flat
+        ]
+        for members in [*self._bodies, *group(patches.position, links, coloured, size_m)]:
+            if not eligible[members[0]] or patches.pixels[members].sum() < FEWEST_PIXELS:
                 continue
-            if patches.pixels[members].sum() < FEWEST_PIXELS:
-                continue
-            confidence = self._resemblance(example, members)
-            if confidence > _SURE and confidence * (apart := self._apartness(members)) > _SURE:
-                if all(self._resemblance(other, members) <= confidence for other in rivals):
-                    yield Sighting(example.appearance, confidence * apart, members)
+            resemblance = self._resemblance(example, members)
+            confidence = resemblance * self._apartness(members) if resemblance > _SURE else 0
+            if confidence > _SURE and all(self._resemblance(rival, members) <= resemblance for rival in rivals):
+                yield Sighting(example.appearance, confidence, members)
 
     def _resemblance(self, example: Example, members: Indices) -> float:
         """Is 1 for the example itself."""
         weights = self._patches.pixels[members]
         colours = np.einsum("n,nc->c", weights / weights.sum(), self._shares[members])
         unlike = (1 + _DOUBT_OF_LIGHTS - np.sqrt(colours * _palettes(example)).sum(axis=1)).min()
-        if unlike > _UNLIKE or example.flat:  # A stain has no size of its own.
-            return float(np.exp(-((unlike / _UNLIKE) ** 2)))
+        if unlike > _UNLIKE:
+            return 0.0
         taught, seen = np.array(example.measures_m), measures(self._patches, members)
         lacking = taught - seen
         # From above, a thing shows no sides, but its top is still as high.
         lacking[2] = min(lacking[2], taught[2] - self._patches.height[members].max())
-        larger = np.maximum(seen - taught - _SLACK_M, 0) / (taught * _LARGER + 0.002)
-        smaller = np.maximum(lacking - _SLACK_M, 0) / (taught * _SMALLER + 0.002)
+        leeway = _BY_TILT * taught.max() + 0.001 + (0.4 * taught if example.flat else 0)  # Stains vary in size.
+        larger = np.maximum(seen - taught - _SLACK_M, 0) / (taught * _LARGER + leeway)
+        smaller = np.maximum(lacking - _SLACK_M, 0) / (taught * _SMALLER + 0.002 + example.flat * leeway)
         # The last term prefers the whole of a thing to most of it.
         return float(np.exp(-((unlike / _UNLIKE) ** 2) - (larger**2 + smaller**2 + lacking.clip(0)).sum()))
 
@@ -112,6 +114,5 @@ class Search:
         one, other = patches.links.T
         border = self._joints.clump & (inside[one] != inside[other])
         alike = np.abs(patches.colour[one[border]] - patches.colour[other[border]]).sum(axis=1) < 0.15
-        return float(
-            max(1 - (0.04 + 0.2 * alike + 0.3 * (alike & self._joints.surface[border])).sum() / len(members) ** 0.5, 0)
-        )
+        doubts = 0.04 + 0.2 * alike + 0.3 * (alike & self._joints.surface[border])
+        return float(max(1 - doubts.sum() / len(members) ** 0.5, 0))
