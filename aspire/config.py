@@ -1,6 +1,6 @@
 """The settings of a run: the shipped defaults, then a user's file, then the command line."""
 
-from functools import cache, reduce
+from functools import cache, cached_property, reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, cast
 
@@ -161,10 +161,22 @@ class Config(Choices, PerceptionSettings):
 
     @property
     def conditions(self) -> Conditions:
+        """Raises `InputError` if the perception provider lacks its examples or weights."""
+        choices = {name: getattr(self, name) for name in Choices.model_fields}
+        return Conditions(**choices, perception_data=self._locate())
+
+    def _locate(self) -> PerceptionData:
+        if self.perception == SIM_MASKS:
+            return PerceptionData()
         settings = PerceptionSettings(exemplars=self.exemplars, weights=self.weights)
-        locate = plugins.load("segmenters", self.perception).locate if self.perception != SIM_MASKS else None
-        data = locate(settings) if locate else PerceptionData()
-        return Conditions(**{name: getattr(self, name) for name in Choices.model_fields}, perception_data=data)
+        if (key := (self.perception, settings.digest())) not in self._located:
+            self._located[key] = plugins.load("segmenters", self.perception).locate(settings)
+        return self._located[key]
+
+    @cached_property
+    def _located(self) -> dict[tuple[str, str], PerceptionData]:
+        """Copies share this, whatever they change, so its keys hold all that `locate` depends on."""
+        return {}
 
 
 def load_config(file: Path | None = None, **options: object) -> Config:

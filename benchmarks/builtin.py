@@ -9,6 +9,7 @@ from aspire.agents.agent import Workplace
 from aspire.agents.jobs import Job
 from aspire.agents.toolbox import Toolbox
 from aspire.config import load_config
+from aspire.contracts.trials import name_perception
 from aspire.evaluation.evaluator import Evaluator
 from aspire.evaluation.tasks import resolve_tasks
 from aspire.library.library import open_library
@@ -42,7 +43,8 @@ def main(names):
             if successes < len(SEEDS):
                 why = toolbox.notes or ", ".join(toolbox.versions[0].failures)
                 print(f"{task}: {successes}/{len(SEEDS)}, {why}: {toolbox.instruction}", flush=True)
-    print(f"\nAgent builtin, perception {conditions.perception}, seeds {SEEDS[0]}-{SEEDS[-1]}, one trial each")
+    perception = name_perception(conditions.perception)
+    print(f"\nAgent builtin, perception {perception}, seeds {SEEDS[0]}-{SEEDS[-1]}, one trial each")
     print("| Kind | Tasks | Solved on every seed | Episodes solved |\n|---|---|---|---|")
     for kind, counts in [*sorted(solved.items()), ("All", list(chain(*solved.values())))]:
         print(f"| {kind} | {len(counts)} | {counts.count(len(SEEDS))} | {sum(counts)}/{len(counts) * len(SEEDS)} |")

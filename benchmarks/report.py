@@ -27,7 +27,7 @@ def fill(folder, tasks, seeds, skill=0.7):
         for seed in range(1001, 1001 + seeds):
             solved = chance.random() < rate
             why = ("", "") if solved else (chance.choice(failures).value, DIAGNOSIS)
-            how = 300, "sim-masks", "v1", "seeded", "program", "environment", f"episodes/{task}/seed{seed}"
+            how = 300, "sim-masks", "sim-masks", "v1", "seeded", "program", "environment", f"episodes/{task}/seed{seed}"
             rows.append(Scored(task, seed, "other", solved, True, "completed", *why, *how))
     costs = [Cost(task, chance.randrange(400), chance.randrange(10**6), chance.uniform(0, 9)) for task in names]
     folder.mkdir(parents=True, exist_ok=True)

@@ -34,6 +34,7 @@ def evaluate(
     from aspire.cli.results import show_estimates
     from aspire.config import load_config
     from aspire.contracts.errors import InputError
+    from aspire.contracts.trials import name_perception
     from aspire.evaluation.evaluator import Evaluator, score
     from aspire.evaluation.hosts import default_workers
     from aspire.evaluation.programs import plan_trials
@@ -66,7 +67,8 @@ def evaluate(
     taught = {name: found for name in linked if (found := taught_by(library, name, linked[name]))}
     if as_json:
         conditions = {
-            "track": config.perception,
+            "track": config.track,
+            "perception": config.perception,
             "protocol": config.protocol,
             "start": config.start,
             "taught_by_task": taught,
@@ -79,7 +81,8 @@ def evaluate(
         failures = Counter(episode.outcome.diagnosis.failure for episode in group if episode.outcome.diagnosis)
         rows.append((name, score(group), ", ".join(f"{failure} {count}" for failure, count in failures.most_common())))
     show_table(["Task", "Solved", "Failures"], rows)
-    show("", f"Solved {total} ({total.rate:.0%}): seeds {seeds}, {config.perception}, protocol {config.protocol}.")
+    how = f"seeds {seeds}, {name_perception(config.perception)}, protocol {config.protocol}"
+    show("", f"Solved {total} ({total.rate:.0%}): {how}.")
     show(*(f"{name} is where these skills were learned: {', '.join(found)}" for name, found in taught.items()))
     if broken := next((episode.outcome for episode in episodes if not episode.outcome.program_ok), None):
         show(f"First program error: {broken.task}, seed {broken.seed}, line {broken.line}: {broken.error}")

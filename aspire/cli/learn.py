@@ -75,6 +75,7 @@ def learn(
 
 def _show(learned: "Learned") -> None:
     from aspire.cli.output import show, show_table
+    from aspire.contracts.trials import name_perception
 
     rows = [
         (t.task, "no program")
@@ -92,7 +93,8 @@ def _show(learned: "Learned") -> None:
     if any(task.taught_by_task for task in learned.tasks):
         show("* Its program uses a skill that had been learned from this very task.")
     agent = f"{learned.agent}{f' ({learned.model})' * bool(learned.model)}, isolation {learned.isolation}"
-    show(f"Agent {agent}, perception {learned.track}, protocol {learned.protocol}, {learned.episodes} episodes.")
+    how = f"perception {name_perception(learned.perception)}, protocol {learned.protocol}"
+    show(f"Agent {agent}, {how}, {learned.episodes} episodes.")
     if learned.spending.tokens or learned.unsettled_dollars:
         unsettled = f", and at most ${learned.unsettled_dollars:.2f} for calls that were cut short"
         show(f"Spent:    {learned.spending}{unsettled * bool(learned.unsettled_dollars)}")

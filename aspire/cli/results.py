@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from aspire.cli.output import show, show_json, show_table
+from aspire.contracts.trials import name_perception
 from aspire.evaluation.hosts import default_workers
 from aspire.experiments.estimates import Estimate, added_up
 from aspire.reports.compare import Comparison
@@ -48,12 +49,13 @@ def arm_summaries(folder: Path) -> list[dict[str, Any]]:
         if runs := [run for run in arm.runs if run.scores]:
             score, first = total([row for run in runs for row in run.on(runs[0].split)]), runs[0].scores[0]
             agent = (runs[0].stored("summary.json") or {}).get("agent")
-            how = {"agent": agent, "track": first.track, "protocol": first.protocol, "seeds": runs[0].split or "all"}
+            how = {"agent": agent, "track": first.track, "perception": first.perception, "protocol": first.protocol}
             summaries.append(
                 {
                     "arm": arm.name,
                     "runs": len(runs),
                     **how,
+                    "seeds": runs[0].split or "all",
                     **score.model_dump(),
                     "interval": wilson(score, score.trials // len(runs)),
                     **arm.spent,
@@ -66,7 +68,8 @@ def show_arms(summaries: Sequence[Mapping[str, Any]]) -> None:
     """Prints what `arm_summaries` returns."""
     rows = [
         (
-            *(arm[key] or "-" for key in ("arm", "agent", "track", "protocol", "seeds", "runs")),
+            *(arm["arm"], arm["agent"] or "-", name_perception(arm["perception"])),
+            *(arm["protocol"], arm["seeds"], arm["runs"]),
             f"{arm['successes']}/{arm['trials']}",
             f"{arm['successes'] / max(arm['trials'], 1):.1%} ({_percent(arm['interval'])})",
             f"${arm['dollars']:,.2f}",
@@ -84,7 +87,7 @@ def show_comparisons(comparisons: Sequence[Comparison]) -> None:
         return
     rows = [
         (
-            c.arm.name,
+            c.arm.name + f", {name_perception(c.arm.perception)}" * (c.arm.perception != c.baseline.perception),
             f"{c.seeds}, {c.tasks} tasks" + "".join(f", {limit:,g} {unit}" for unit, limit in (c.budget or {}).items()),
             *(f"{side.score} {side.score.rate:.1%} ({_percent(side.interval)})" for side in (c.baseline, c.arm)),
             f"{100 * c.difference:+.1f}" + (f" ({_percent(c.interval, '+')})" if c.interval else ""),
@@ -94,10 +97,8 @@ def show_comparisons(comparisons: Sequence[Comparison]) -> None:
         for c in comparisons
     ]
     first = comparisons[0]
-    show(
-        f"Against {first.baseline.name}, paired by task and seed; perception {first.track}, protocol {first.protocol}.",
-        "",
-    )
+    how = f"perception {name_perception(first.baseline.perception)}, protocol {first.protocol}"
+    show(f"Against {first.baseline.name}, paired by task and seed; {how}.", "")
     show_table(
         ["Arm", "On", "Baseline (Wilson 95%)", "Arm (Wilson 95%)", "Points (bootstrap 95%)", "Gained, lost", "p"], rows
     )

@@ -26,6 +26,7 @@ def run(
     from aspire.cli.output import show, show_json, show_table, working
     from aspire.config import load_config
     from aspire.contracts.errors import InputError
+    from aspire.contracts.trials import name_perception
     from aspire.episodes.record import read_calls, read_output
     from aspire.evaluation.evaluator import Evaluator
     from aspire.evaluation.programs import plan_trials
@@ -57,7 +58,8 @@ def run(
     if len(printed) > _SHOWN_CALLS:
         printed[_SHOWN_CALLS:] = [f"... and {len(printed) - _SHOWN_CALLS} more lines in trace/output.txt."]
     show(*printed, "")
-    show(f"Task:      {'solved' if outcome.task_success else 'not solved'} ({outcome.track}, {outcome.ticks} ticks)")
+    verdict = "solved" if outcome.task_success else "not solved"
+    show(f"Task:      {verdict} ({name_perception(outcome.perception)}, {outcome.ticks} ticks)")
     problem = f" at line {outcome.line}: {outcome.error}" if outcome.line else f": {outcome.error}"
     show(f"Program:   {outcome.termination_reason}{problem if outcome.error else ''}")
     if outcome.result is not None:

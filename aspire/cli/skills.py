@@ -18,10 +18,12 @@ Target = Annotated[Path, Argument(help="The folder to write.")]
 
 def _show_skills(skills: "list[Skill]", as_json: bool) -> None:
     from aspire.cli.output import show_json, show_table
+    from aspire.contracts.trials import name_perception
 
     if as_json:
         return show_json([skill.summary() for skill in skills])
-    rows = [(s.name, s.evidence.status, len(s.evidence.usage), s.evidence.score, s.description) for s in skills]
+    solved = {s.name: "; ".join(f"{n} {name_perception(n.perception)}" for n in s.evidence.scores) for s in skills}
+    rows = [(s.name, s.evidence.status, len(s.evidence.usage), solved[s.name] or "-", s.description) for s in skills]
     return show_table(["Skill", "Status", "Tasks", "Solved", "Description"], rows)
 
 
@@ -37,6 +39,7 @@ def list_skills(skills: Choice = "starter", as_json: options.Json = False) -> No
 def show_skill(name: str, skills: Choice = "starter", as_json: options.Json = False) -> None:
     """Print a skill and its evidence."""
     from aspire.cli.output import show, show_json
+    from aspire.contracts.trials import name_perception
     from aspire.library.library import open_library
 
     skill = open_library(skills, skim=True)[name]
@@ -46,8 +49,9 @@ def show_skill(name: str, skills: Choice = "starter", as_json: options.Json = Fa
     show(skill.text, f"Status:   {evidence.status}. {evidence.retired or ''}".rstrip(), f"Author:   {evidence.author}")
     show(*(f"Learned:  {task}" for task in evidence.learned_from))
     if check:
-        show(f"Verified: {check.task}, {check.score}, agent {check.agent}, isolation {check.isolation}, {check.track}")
-    show(*(f"Used:     {task}, {use}, {use.track}" for task, use in evidence.usage.items()))
+        how = f"agent {check.agent}, isolation {check.isolation}, {name_perception(check.perception)}"
+        show(f"Verified: {check.task}, {check.score}, {how}")
+    show(*(f"Used:     {task}, {use}, {name_perception(use.perception)}" for task, use in evidence.usage.items()))
     return show(*(f"Graded:   {task}, {grade.verdict}: {grade.reason}" for task, grade in evidence.grades.items()))
 
 
@@ -100,6 +104,7 @@ def reverify_skills(
     """Run each verifier's program again, and retire the skills that no longer hold."""
     from aspire.cli.output import show_json, show_table, working
     from aspire.config import load_config
+    from aspire.contracts.trials import name_perception
     from aspire.evaluation.evaluator import Evaluator
     from aspire_evosearch.reverify import reverify
 
@@ -108,7 +113,8 @@ def reverify_skills(
         checks = list(reverify(config, names or (), evaluator))
     if as_json:
         return show_json([check.model_dump() for check in checks])
-    return show_table(["Skill", "Task", "Track", "Solved", "Status"], [dict(check).values() for check in checks])
+    rows = [(c.skill, c.task, name_perception(c.perception), c.score, c.status) for c in checks]
+    return show_table(["Skill", "Task", "Track", "Solved", "Status"], rows)
 
 
 @app.command("import")

@@ -1,13 +1,25 @@
 """What is run: a program, on a task, with a seed, under stated conditions."""
 
 import hashlib
-from typing import Literal
+from typing import Final, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 StartMode = Literal["seeded", "saved"]
+Track = Literal["sim-masks", "pixels"]
 
-SIM_MASKS = "sim-masks"
+SIM_MASKS: Final = "sim-masks"
+
+
+def track_of(perception: str) -> Track:
+    """Returns the track that a perception provider's scores belong to."""
+    return SIM_MASKS if perception == SIM_MASKS else "pixels"
+
+
+def name_perception(perception: str) -> str:
+    """Returns the track and the provider, as they stand beside every score that people read."""
+    taught = ", taught on development seeds" * (perception == "exemplar")
+    return SIM_MASKS if perception == SIM_MASKS else f"{track_of(perception)} ({perception}{taught})"
 
 
 class Model(BaseModel):
@@ -74,6 +86,10 @@ class Choices(Model):
     grasps: str
     aliases: Aliases
     limits: Limits
+
+    @property
+    def track(self) -> Track:
+        return track_of(self.perception)
 
 
 class Conditions(Choices):

@@ -14,7 +14,7 @@ from pydantic import JsonValue
 
 from aspire.contracts.errors import ErrorCode, InputError
 from aspire.contracts.protocols import Recording
-from aspire.contracts.trials import Conditions, Model, Program
+from aspire.contracts.trials import Conditions, Model, Program, Track
 from aspire.files import read_stored
 from aspire.sandbox.ending import PROGRAM_FILE, Stack, TerminationReason
 from aspire.stopwatch import Account
@@ -78,7 +78,8 @@ class Outcome(Model):
     format_version: Literal[1] = 1
     task: str
     seed: int
-    track: str
+    track: Track
+    perception: str
     task_success: bool
     program_ok: bool
     termination_reason: TerminationReason

@@ -30,7 +30,8 @@ def run_episode(adapter: Adapter, server: ForkServer, trial: Trial, environment:
     outcome = Outcome(
         task=trial.task,
         seed=trial.seed,
-        track=conditions.perception,
+        track=conditions.track,
+        perception=conditions.perception,
         task_success=solved,
         program_ok=program_ok,
         termination_reason=TerminationReason.TICK_LIMIT if ran_out else ending.reason,

@@ -30,7 +30,7 @@ CREATE TABLE IF NOT EXISTS heldout (
 );
 CREATE TABLE IF NOT EXISTS scores (
     task TEXT, seed INTEGER, split TEXT, task_success INTEGER, program_ok INTEGER, termination_reason TEXT,
-    failure TEXT, diagnosis TEXT, ticks INTEGER, track TEXT, protocol TEXT, start TEXT,
+    failure TEXT, diagnosis TEXT, ticks INTEGER, track TEXT, perception TEXT, protocol TEXT, start TEXT,
     program TEXT, environment TEXT, record TEXT, PRIMARY KEY (task, seed)
 );
 CREATE TABLE IF NOT EXISTS costs (task TEXT, episodes INTEGER, tokens INTEGER, dollars REAL, final INTEGER);
@@ -70,6 +70,7 @@ class Scored(NamedTuple):
     diagnosis: str
     ticks: int
     track: str
+    perception: str
     protocol: str
     start: str
     program: str

@@ -27,12 +27,16 @@ def scored(episodes: Iterable[Episode], split: str | None = None) -> Iterator[Sc
             outcome.diagnosis.failure.value if outcome.diagnosis else "",
             outcome.diagnosis.summary if outcome.diagnosis else "",
             outcome.ticks,
-            *(trial.conditions.perception, trial.conditions.protocol, trial.conditions.start),
+            *_how(trial.conditions),
             *(episode.identity.program, episode.identity.environment, episode.record),
         )
 
 
 def unattempted(task: str, seeds: Iterable[int], split: str, conditions: Conditions) -> Iterator[Scored]:
     """Yields a failure for each seed of a task with no program. Left out, it would flatter an agent that declines."""
-    how = conditions.perception, conditions.protocol, conditions.start
+    how = _how(conditions)
     return (Scored(task, seed, split, False, False, NO_PROGRAM, NO_PROGRAM, "", 0, *how, "", "", "") for seed in seeds)
+
+
+def _how(conditions: Conditions) -> tuple[str, str, str, str]:
+    return conditions.track, conditions.perception, conditions.protocol, conditions.start

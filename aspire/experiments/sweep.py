@@ -71,7 +71,7 @@ class Sweep:
         if not (others := [arm for arm in self._arms.values() if arm.extras.compared and arm is not first]):
             raise InputError("An ablation compares arms, and this has only one. Use `aspire sweep`.")
         for arm in others:
-            settings = ("perception", "protocol", "start", "agent_per_seed")
+            settings = ("track", "protocol", "start", "agent_per_seed")
             differing = [name for name in settings if getattr(arm.config, name) != getattr(first.config, name)]
             if differing or set(resolve_tasks(arm.config.tasks)).isdisjoint(resolve_tasks(first.config.tasks)):
                 what = next(iter(differing), "tasks")

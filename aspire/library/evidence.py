@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from aspire.contracts.trials import Model, Score
+from aspire.contracts.trials import Model, Score, Track, name_perception
 
 # `advisory` where an agent could have read what its job does not show.
 Isolation = Literal["enforced", "advisory"]
@@ -15,7 +15,8 @@ class Verification(Model):
     task: str
     agent: str
     isolation: Isolation
-    track: str
+    track: Track
+    perception: str
     protocol: str
     seeds: list[int]
     score: Score
@@ -25,8 +26,17 @@ class Verification(Model):
 class Use(Score):
     """A task's frozen program, and its score on the development episodes in which it called the skill."""
 
-    track: str
+    track: Track
+    perception: str
     program: str
+
+
+class Usage(Score):
+    """All the uses of a skill with one perception provider."""
+
+    track: Track
+    perception: str
+    tasks: int
 
 
 class Grade(Model):
@@ -73,11 +83,22 @@ class Evidence(Model):
         return "transferred" if any(use.successes for use in elsewhere) else "verified"
 
     @property
-    def score(self) -> Score:
-        """The episodes of all its uses together."""
-        uses = self.usage.values()
-        return Score(successes=sum(use.successes for use in uses), trials=sum(use.trials for use in uses))
+    def scores(self) -> list[Usage]:
+        """Its uses added up, for each perception provider apart."""
+        groups: dict[tuple[Track, str], list[Use]] = {}
+        for use in self.usage.values():
+            groups.setdefault((use.track, use.perception), []).append(use)
+        return [
+            Usage(
+                successes=sum(use.successes for use in uses),
+                trials=sum(use.trials for use in uses),
+                track=track,
+                perception=perception,
+                tasks=len(uses),
+            )
+            for (track, perception), uses in sorted(groups.items())
+        ]
 
     def __str__(self) -> str:
-        used = f", {self.score} solved on {len(self.usage)} task(s)" if self.usage else ""
-        return self.status + used
+        used = (f"{s} solved on {s.tasks} task(s) with {name_perception(s.perception)}" for s in self.scores)
+        return ", ".join([self.status, *used])

@@ -69,7 +69,8 @@ class Skill:
 
     def summary(self) -> dict[str, object]:
         """Returns what a listing gives of it, as JSON."""
-        record = {"status": self.evidence.status, "tasks": len(self.evidence.usage), **self.evidence.score.model_dump()}
+        scores = [score.model_dump() for score in self.evidence.scores]
+        record = {"status": self.evidence.status, "tasks": len(self.evidence.usage), "scores": scores}
         return {"name": self.name, "description": self.description, **record}
 
     def noting(self, **evidence: object) -> "Skill":

@@ -19,6 +19,7 @@ class Side(Model):
     """An arm's success over all its runs, with the Wilson interval."""
 
     name: str
+    perception: str
     runs: int
     score: Score
     interval: tuple[float, float]
@@ -85,6 +86,7 @@ def compare(baseline: Arm, arm: Arm, split: str | None = None, budget: str | Non
             raise InputError(f"{side.name} has no scores yet. Run its command again to finish it.")
     every = [*runs[0], *runs[1]]
     track, protocol, _ = (_shared(field, baseline, arm) for field in ("track", "protocol", "start"))
+    providers = [_shared("perception", side) for side in (baseline, arm)]
     split = _choose_split(split, every)
     limit = _read_budget(budget, every) if budget else None
     outcomes = [[_outcomes(run, split, limit) for run in its] for its in runs]
@@ -100,8 +102,8 @@ def compare(baseline: Arm, arm: Arm, split: str | None = None, budget: str | Non
     gained, lost = int((change > 0).sum()), int((change < 0).sum())
     scores = [Score(successes=int(side.sum()), trials=side.size) for side in solved]
     first, second = (
-        Side(name=side.name, runs=len(its), score=score, interval=wilson(score, len(pairs)))
-        for side, its, score in zip((baseline, arm), runs, scores, strict=True)
+        Side(name=side.name, perception=provider, runs=len(its), score=score, interval=wilson(score, len(pairs)))
+        for side, provider, its, score in zip((baseline, arm), providers, runs, scores, strict=True)
     )
     return Comparison(
         baseline=first,
@@ -156,9 +158,9 @@ def _outcomes(run: Run, split: str, limit: tuple[str, float] | None) -> _Outcome
 
 
 def _notes(runs: Sequence[Run], unpaired: int, unfinished: int) -> list[str]:
-    environments: dict[str, set[str]] = {}
+    environments: dict[tuple[str, str], set[str]] = {}
     for row in (row for run in runs for row in run.scores if row.environment):
-        environments.setdefault(row.task, set()).add(row.environment)
+        environments.setdefault((row.task, row.perception), set()).add(row.environment)
     notes = {
         f"{unpaired} episodes are left out, since not every run has their task and seed.": unpaired,
         f"{unfinished} runs are left out, since they have no scores yet.": unfinished,

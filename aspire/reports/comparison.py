@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from aspire.contracts.trials import name_perception
 from aspire.evaluation.evaluator import Episode
 from aspire.evaluation.pools import Pool
 from aspire.evaluation.tasks import benchmark_of
@@ -14,7 +15,8 @@ def draw_comparison(pool: Pool, failure: Episode, repair: Episode) -> bytes:
     """Returns a PNG with one row of keyframes for each of two episodes, rendered from their records."""
     task, diagnosis = failure.trial.task, failure.outcome.diagnosis
     assert diagnosis
-    title = f"{task}, seed {failure.trial.seed}, {failure.outcome.track}: {benchmark_of(task).instruction(task)}"
+    perception = name_perception(failure.outcome.perception)
+    title = f"{task}, seed {failure.trial.seed}, {perception}: {benchmark_of(task).instruction(task)}"
     sections = [
         Section(title, "black"),
         Section(f"First program: {diagnosis.failure}. {diagnosis.summary}", "firebrick", draw(pool, failure, _row)),

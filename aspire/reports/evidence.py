@@ -10,6 +10,7 @@ from PIL import Image
 
 from aspire.contracts.geometry import Pose
 from aspire.contracts.protocols import Simulator
+from aspire.contracts.trials import name_perception
 from aspire.contracts.values import Floats
 from aspire.episodes.arrays import read_array, read_mask
 from aspire.episodes.record import Call, read_calls, read_info, read_outcome, read_recording
@@ -87,7 +88,7 @@ class Evidence:
             label = f"line {call.line}: {call.tool}, tick {call.ticks[1]} {error}"
             image = self.overlay(index) or self.frame(camera, call.ticks[1])
             panels.append(Panel(image, label, "tomato" if index == wrong else "white"))
-        title = f"{outcome.task}, seed {outcome.seed}, {outcome.track}: {self.info.instruction}"
+        title = f"{outcome.task}, seed {outcome.seed}, {name_perception(outcome.perception)}: {self.info.instruction}"
         verdict = (f"{diagnosis.failure}. {diagnosis.summary}", "firebrick") if diagnosis else ("Solved.", "darkgreen")
         return lay_out([Section(title, "black"), Section(*verdict, panels)])
 

@@ -70,8 +70,8 @@ def _config(run: Run, arm: Arm, experiment: str) -> dict[str, Any]:
     varied = {
         key.replace(".", "_"): value for key, value in arm.varied.items() if not key.startswith(("external", "prices"))
     }
-    named = {"experiment": experiment, "arm": arm.name, "track": first.track, "protocol": first.protocol}
-    return settings | {"varied": varied} | named
+    named = {"experiment": experiment, "arm": arm.name, "varied": varied}
+    return settings | named | {"track": first.track, "perception": first.perception, "protocol": first.protocol}
 
 
 def _log(run: Run, mirrored: wandb.Run) -> None:

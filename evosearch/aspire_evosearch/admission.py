@@ -26,7 +26,8 @@ def with_usage(library: Library, episodes: Sequence[Episode]) -> Library:
             usage[trial.task] = Use(
                 successes=sum(solved),
                 trials=len(solved),
-                track=trial.conditions.perception,
+                track=trial.conditions.track,
+                perception=trial.conditions.perception,
                 program=trial.program.source,
             )
         used.append(skill.noting(usage=usage))

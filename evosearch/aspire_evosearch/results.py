@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from aspire.contracts.trials import Model, Program, Score
+from aspire.contracts.trials import Model, Program, Score, Track
 from aspire.evaluation.ledger import Cost, Spending
 from aspire.library.evidence import Grade, Isolation
 from aspire_evosearch.lineage import Attempt
@@ -106,7 +106,8 @@ class Learned(Model):
     agent: str
     model: str | None
     isolation: Isolation
-    track: str
+    track: Track
+    perception: str
     protocol: str
     extra_seeds: int
     tasks: list[TaskResult]

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from aspire.config import Config
+from aspire.config import Config, VerifierConfig
 from aspire.contracts.errors import InputError
-from aspire.contracts.trials import Model, Score
+from aspire.contracts.trials import Conditions, Model, Score, Track
 from aspire.evaluation.evaluator import Evaluator, trials_for
 from aspire.evaluation.tasks import resolve_tasks
 from aspire.library.library import Library, library_folder, open_library, write_evidence
@@ -18,7 +18,8 @@ class Recheck(Model):
 
     skill: str
     task: str
-    track: str
+    track: Track
+    perception: str
     score: Score
     status: str
 
@@ -33,16 +34,22 @@ def reverify(config: Config, names: Sequence[str], evaluator: Evaluator) -> Iter
     skills = [library[name] for name in names] or list(library)
     if names and (unverified := [skill.name for skill in skills if not skill.evidence.verification]):
         raise InputError(f"{unverified[0]} has never been verified, so there is no program to run again.")
-    for skill in skills:
-        if skill.evidence.verification:
-            yield _recheck(skill, library, folder, config, evaluator)
+    # All of them first, so that missing weights stop it before any evidence has changed.
+    conditions = [
+        (skill, config.model_copy(update={"perception": check.perception, "protocol": check.protocol}).conditions)
+        for skill in skills
+        if (check := skill.evidence.verification)
+    ]
+    for skill, its in conditions:
+        yield _recheck(skill, its, library, folder, config.verifier, evaluator)
 
 
-def _recheck(skill: Skill, library: Library, folder: Path, config: Config, evaluator: Evaluator) -> Recheck:
-    check, rules = skill.evidence.verification, config.verifier
+def _recheck(
+    skill: Skill, conditions: Conditions, library: Library, folder: Path, rules: VerifierConfig, evaluator: Evaluator
+) -> Recheck:
+    check = skill.evidence.verification
     assert check
     (task,) = resolve_tasks([check.task])
-    conditions = config.conditions.model_copy(update={"perception": check.track, "protocol": check.protocol})
     episodes = []
     if library.can_link(check.program):
         episodes = evaluator.run(trials_for(library.link(check.program), task, check.seeds, conditions), skill.name)
@@ -52,4 +59,11 @@ def _recheck(skill: Skill, library: Library, folder: Path, config: Config, evalu
     checked = skill.noting(retired=None if holds else f"Its verification, once {check.score}, {now}.")
     if checked != skill:
         write_evidence(folder, checked)
-    return Recheck(skill=skill.name, task=task, track=check.track, score=solved, status=checked.evidence.status)
+    return Recheck(
+        skill=skill.name,
+        task=task,
+        track=check.track,
+        perception=check.perception,
+        score=solved,
+        status=checked.evidence.status,
+    )

@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from aspire.agents.prompting import Prompts
 from aspire.config import Config
 from aspire.contracts.errors import InputError
-from aspire.contracts.trials import Model
+from aspire.contracts.trials import Model, PerceptionSettings
 from aspire.evaluation.programs import program_file
 from aspire.evaluation.tasks import task_folder
 from aspire.files import content_hash, holding, read_stored, read_text, write_file
@@ -34,13 +34,14 @@ class _Start(Model):
 
 
 def _identity(config: Config, library: Library) -> dict[str, JsonValue]:
-    """The settings that make a run another one, with hashes of the skills and the prompts in place of their paths."""
+    """The settings that make a run another one, with hashes in place of the paths of what it reads."""
     contents: dict[str, Any] = {"skills": library.active().digest(), "prompts": Prompts(config.prompts).replaced}
+    contents["perception_data"] = config.conditions.perception_data.content
     unused = () if "anthropic" in config.agents else ("model",)
     return {
         name: value
         for name, value in (config.model_dump(mode="json") | contents).items()
-        if name not in (*_MAY_CHANGE, *unused)
+        if name not in (*_MAY_CHANGE, *PerceptionSettings.model_fields, *unused)
     }
 
 

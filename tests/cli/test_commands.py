@@ -37,6 +37,7 @@ def test_eval_scores_a_folder_of_programs(tmp_path):
     scored = json.loads(aspire(*command, "--workers", 2, "--json", cwd=tmp_path).stdout)
     assert (scored["successes"], scored["trials"], scored["track"]) == (2, 4, "sim-masks")
     assert all(set(episode) >= EPISODE_KEYS for episode in scored["episodes"])
+    assert {each["perception"] for each in (scored, *scored["episodes"])} == {"sim-masks"}
     assert "Solved 2/4 (50%): seeds 1001-1002, sim-masks" in aspire(*command, cwd=tmp_path).stdout
 
 

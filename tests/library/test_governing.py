@@ -57,6 +57,7 @@ CHECK = Verification(
     isolation="enforced",
     protocol="v1",
     track="sim-masks",
+    perception="sim-masks",
     seeds=[101],
     score=Score(successes=1, trials=1),
     program="",
@@ -81,7 +82,9 @@ def test_search_finds_by_the_words_of_a_task_and_by_diagnosis(library, query, be
 
 
 def test_usage_and_grades_order_skills_that_match_alike():
-    solved, failed = ({"t": Use(successes=n, trials=15, track="sim-masks", program="")} for n in (15, 0))
+    solved, failed = (
+        {"t": Use(successes=n, trials=15, track="sim-masks", perception="sim-masks", program="")} for n in (15, 0)
+    )
     records = {
         "aa": {"grades": {"t": Grade(verdict="wrong", reason="")}, "usage": failed},
         "bb": {"usage": failed},
@@ -228,3 +231,12 @@ def test_check_passes_the_starter_skills_and_reports_every_fault_with_its_file_a
         "mine/peek/SKILL.md, line 8",
         "mine/raise-tool/SKILL.md, line 6",
     ]
+
+
+def test_uses_with_different_providers_are_not_added_up():
+    uses = {"a": ("sam3", 1), "b": ("exemplar", 2), "c": ("sam3", 4)}
+    usage = {t: Use(successes=n, trials=5, track="pixels", perception=p, program="") for t, (p, n) in uses.items()}
+    assert str(Evidence(usage=usage)) == (
+        "unverified, 2/5 solved on 1 task(s) with pixels (exemplar, taught on development seeds), "
+        "5/10 solved on 2 task(s) with pixels (sam3)"
+    )

@@ -122,13 +122,14 @@ def test_a_written_library_reads_back_the_same(tmp_path, library):
 
 
 def test_a_skill_is_transferred_once_another_task_has_used_it_with_success():
-    solved, failed = (Use(successes=n, trials=5, track="sim-masks", program="") for n in (4, 0))
+    solved, failed = (Use(successes=n, trials=5, track="sim-masks", perception="sim-masks", program="") for n in (4, 0))
     check = Verification(
         task="a",
         agent="builtin",
         isolation="enforced",
         protocol="v1",
         track="sim-masks",
+        perception="sim-masks",
         seeds=[51],
         score=solved,
         program="",

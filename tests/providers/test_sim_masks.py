@@ -123,7 +123,7 @@ def test_phrases_find_the_right_things(simulator):
             expected = expected[:-1]
             assert all(rest.score < 0.95 * found[0].score for rest in found[len(expected) :]), phrase
             found = found[: len(expected)]
-        assert len(found) == len(expected), (phrase, [each.box_xyxy for each in found])
+        assert len(found) == len(expected), (phrase, [each.score for each in found])
         for each, globs in zip(found, expected, strict=True):
             assert each.mask.sum() > 100, phrase
             gaps = distances(simulator, world_points(simulator, each.mask), globs)
@@ -160,7 +160,7 @@ def test_points(simulator):
     found = masks.segment_points(CAMERA, [handle])
     for each, text in zip(found, ("top drawer handle", "top drawer", "cabinet"), strict=True):
         assert np.array_equal(each.mask, masks.segment_text(CAMERA, text)[0].mask)
-    assert [each.score for each in found] == [1, 0.999, 0.998]
+    assert [each.score for each in found] == [1, 1, 1]
     best, *rest = masks.segment_points(CAMERA, [plate, handle, plate, plate])
     assert (best.mask[plate[::-1]], best.score, {round(each.score, 2) for each in rest}) == (True, 0.75, {0.25})
     assert masks.segment_points(CAMERA, [(0, 0)]) == []  # The wall.

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
+from aspire.cli.results import show_comparisons
 from aspire.contracts.errors import InputError
 from aspire.contracts.trials import Score
 from aspire.evaluation.ledger import Cost, Ledger, Scored
@@ -16,7 +17,7 @@ from aspire.reports.statistics import bootstrap_difference, exact_paired_p, wils
 from aspire.reports.table import write_csv
 from support import aspire
 
-ROW = Scored("", 0, "heldout", True, True, "completed", "", "", 9, "sim-masks", "v1", "seeded", "p", "e", "")
+ROW = Scored("", 0, "heldout", True, True, "completed", "", "", 9, *["sim-masks"] * 2, "v1", "seeded", "p", "e", "")
 
 
 def run(folder, costs=(), **tasks):
@@ -90,6 +91,20 @@ def test_other_tracks_and_protocols_are_refused_by_name(tmp_path, field, other):
             ledger.set_scores([row])
     with pytest.raises(InputError, match=f"their {field}.*one has {getattr(ROW, field)}, and .*two has {other}"):
         compare_folders([tmp_path / "one", tmp_path / "two"])
+
+
+def test_two_providers_of_a_track_are_compared_by_name_and_never_pooled(tmp_path, capsys):
+    taught, sam3 = (
+        Run(tmp_path, [ROW._replace(track="pixels", perception=name, environment=name)], [])
+        for name in ("exemplar", "sam3")
+    )
+    comparison = compare(arm(taught), arm(sam3))
+    assert (comparison.track, comparison.notes) == ("pixels", [])
+    show_comparisons([comparison])
+    printed = " ".join(capsys.readouterr().out.split())
+    assert "pixels (exemplar, taught on development seeds)" in printed and "(sam3)" in printed
+    with pytest.raises(InputError, match=r"their perception.*arm has exemplar and sam3"):
+        compare(arm(taught), arm(taught, sam3))
 
 
 def test_a_folder_without_results_is_named(tmp_path):

@@ -51,7 +51,7 @@ BROKEN = f"open_gripper()  # {script('program')}\nprint({script('output')!r})\nr
 
 
 def row(task="suite:0", seed=1001, failure="", **changes):
-    how = 10, "sim-masks", "v1", "seeded", "program", "environment", f"episodes/{seed}"
+    how = 10, "sim-masks", "sim-masks", "v1", "seeded", "program", "environment", f"episodes/{seed}"
     return Scored(task, seed, "other", not failure, True, "completed", failure, "", *how)._replace(**changes)
 
 
@@ -165,13 +165,13 @@ def test_an_experiment_compares_what_it_can_and_says_why_not_the_rest(tmp_path):
 
     fill(tmp_path / "a", rows(2), [Cost("suite:0", 30, 0, 0)])
     fill(tmp_path / "b", rows(8), [Cost("suite:0", 60, 0, 0)])
-    fill(tmp_path / "c", rows(8, track="sam3"))
+    fill(tmp_path / "c", rows(8, track="pixels", perception="sam3"))
     list_arms(tmp_path, {"base": ["a"], "better": ["b"], "sighted": ["c"], "late": ["d"], "mixed": ["b", "c"]})
     first = page(tmp_path)
     assert "20.0% (5.7 to 51.0) 2/10 80.0% (49.0 to 94.3) 8/10 +60.0 6, 0 0.031" in words(first)
     assert "sighted Not compared. Scores that differ in their track are never pooled" in words(first)
     assert "late Not compared. late has no scores yet." in words(first)
-    assert "16/20" not in first
+    assert "16/20" not in first and "pixels (sam3), v1 8/10" in words(first)
     assert re.findall('aria-label="Success against (.*?)"', first) == ["episodes"]
     assert re.findall('d="M52 212(H.*?V.*?)"', first)[:2] == ["H196.0V172.0", "H340.0V52.0"]
 

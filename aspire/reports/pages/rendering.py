@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from aspire.contracts.trials import name_perception
 from aspire.reports.pages import charts, scores
 from aspire.reports.pages.cells import cells, sign_of
 
@@ -44,6 +45,7 @@ _environment.filters |= {
     "percent": "{:.1%}".format,
     "thousands": "{:,}".format,
     "dollars": "${:,.2f}".format,
+    "track": name_perception,
     "seeds": scores.name_seeds,
     "words": lambda name: name.replace("_", " "),
     "split_name": lambda split: scores.SPLITS.get(split, split),

@@ -23,7 +23,7 @@ class Tally(NamedTuple):
 
     score: Score
     interval: tuple[float, float]
-    track: str
+    perception: str
     protocol: str
     seeds: str
     tasks: int
@@ -69,16 +69,17 @@ def name_seeds(seeds: Iterable[int]) -> str:
 
 
 def tallies(rows: Iterable[Scored]) -> list[Tally]:
-    """Scores episodes. Those that differ in their track, protocol or start are never pooled."""
+    """Scores episodes. Those that differ in their perception, protocol or start are never pooled."""
     found = []
-    for (track, protocol, start), its in grouped(rows, lambda row: (row.track, row.protocol, row.start)).items():
+    groups = grouped(rows, lambda row: (row.perception, row.protocol, row.start))
+    for (perception, protocol, start), its in groups.items():
         seeds = "; ".join(
             f"{SPLITS.get(split, split)} {name_seeds(row.seed for row in some)}"
             for split, some in by_split(its).items()
         )
         score, how = total(its), protocol if start == "seeded" else f"{protocol}, {start} starts"
         interval = wilson(score, len({(row.task, row.seed) for row in its}))
-        found.append(Tally(score, interval, track, how, seeds, len({row.task for row in its})))
+        found.append(Tally(score, interval, perception, how, seeds, len({row.task for row in its})))
     return found
 
 
