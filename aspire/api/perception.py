@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from aspire.api.boxes import box_around
 from aspire.api.registry import tool
 from aspire.api.rig import Rig, require
+from aspire.api.sight import in_box
 from aspire.contracts.errors import ErrorCode, ToolError
 from aspire.contracts.geometry import ObjectGeometry, PointCloud
 from aspire.contracts.observation import Segmentation
@@ -20,6 +22,7 @@ from aspire.stopwatch import charged_to
 
 Query = Annotated[str, Field(max_length=1000)]
 Pixels = Annotated[Floats, array_field(np.float64, "points", 2)]
+Corners = Annotated[Floats, array_field(np.float64, 4)]
 
 
 @tool
@@ -44,6 +47,19 @@ def segment_points(rig: Rig, camera_name: str, points_px: Pixels) -> Segmentatio
         return _found(matches, "points", camera_name, f"No object lies there in {camera_name}.")
 
 
+@tool
+def segment_box(rig: Rig, camera_name: str, box_xyxy: Corners) -> SegmentationSet:
+    """Returns masks of what a (left, top, right, bottom) box of pixels is drawn around, best first."""
+    require("camera", camera_name, rig.robot.cameras)
+    height, width = peek(rig.adapter.now().camera(camera_name), "depth_m").shape
+    left, top, right, bottom = box_xyxy.clip(0, (width, height) * 2).round().astype(int).tolist()
+    if left >= right or top >= bottom:
+        raise ToolError(f"box_xyxy needs left < right and top < bottom, within the image of {width} by {height}.")
+    with charged_to("providers"):
+        matches = in_box(rig.sight, camera_name, (left, top, right, bottom))
+        return _found(matches, "box", camera_name, f"No object fills that box in {camera_name}.")
+
+
 def _colours(all_colours: Callable[[], NDArray[np.uint8]], chosen: NDArray[np.bool_]) -> NDArray[np.uint8]:
     """Defers a choice of colours. The host keeps it until the episode ends, so it keeps it as bits."""
     bits, count = np.packbits(chosen), len(chosen)
@@ -59,12 +75,10 @@ def _found(matches: Sequence[Match], label: str, camera: str, otherwise: str) ->
 
 
 def _segmentation(mask: NDArray[np.bool_], label: str, score: float, camera: str) -> Segmentation:
-    columns, rows = np.flatnonzero(mask.any(axis=0)), np.flatnonzero(mask.any(axis=1))
-    box = (int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1)
     # The host keeps every mask until the episode ends, and most are never read, so it keeps them as bits.
     bits, shape = np.packbits(mask, axis=1), mask.shape
     unpacked = defer(lambda: np.unpackbits(bits, axis=1, count=shape[1]).view(np.bool_))
-    return Segmentation(unpacked, label, score, camera, f"camera/{camera}", box)
+    return Segmentation(unpacked, label, score, camera, f"camera/{camera}", box_around(mask))
 
 
 @tool

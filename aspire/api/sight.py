@@ -6,8 +6,9 @@ from typing import Protocol
 import numpy as np
 
 from aspire import plugins
+from aspire.api.boxes import grid_in, that_fill
 from aspire.contracts.protocols import Adapter, Moment
-from aspire.contracts.providers import Frame, Match, Segmenter
+from aspire.contracts.providers import Box, BoxSegmenter, Frame, Match, Segmenter
 from aspire.contracts.trials import SIM_MASKS, Conditions
 
 
@@ -28,6 +29,13 @@ def sight_of(adapter: Adapter, conditions: Conditions) -> Sight:
     return _PixelSight(adapter, provider(adapter.chains, conditions.perception_data))
 
 
+def in_box(sight: Sight, camera: str, box: Box) -> Sequence[Match]:
+    """Returns what a box is drawn around, with any provider."""
+    if isinstance(sight, _PixelSight) and isinstance(sight.segmenter, BoxSegmenter):
+        return sight.segmenter.segment_box(sight.frame(camera), box)
+    return that_fill(box, sight.segment_points(camera, grid_in(box)))
+
+
 def frame_of(moment: Moment, camera: str) -> Frame:
     """Reads a camera's images now, so that nothing in the result leads back to the adapter."""
     seen = moment.camera(camera)
@@ -37,16 +45,16 @@ def frame_of(moment: Moment, camera: str) -> Frame:
 
 class _PixelSight:
     def __init__(self, adapter: Adapter, segmenter: Segmenter) -> None:
-        self._adapter, self._segmenter = adapter, segmenter
+        self._adapter, self.segmenter = adapter, segmenter
         self._frames: dict[str, tuple[Moment, Frame]] = {}
 
     def segment_text(self, camera: str, text: str) -> Sequence[Match]:
-        return self._segmenter.segment_text(self._frame(camera), text)
+        return self.segmenter.segment_text(self.frame(camera), text)
 
     def segment_points(self, camera: str, pixels: Sequence[tuple[int, int]]) -> Sequence[Match]:
-        return self._segmenter.segment_points(self._frame(camera), pixels)
+        return self.segmenter.segment_points(self.frame(camera), pixels)
 
-    def _frame(self, camera: str) -> Frame:
+    def frame(self, camera: str) -> Frame:
         moment = self._adapter.now()
         if camera not in self._frames or self._frames[camera][0] is not moment:
             self._frames[camera] = moment, frame_of(moment, camera)

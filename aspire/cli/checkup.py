@@ -98,6 +98,17 @@ def _video() -> str:
     return f"ffmpeg {imageio_ffmpeg.get_ffmpeg_version()}"
 
 
+def _vision() -> str:
+    from aspire.providers.sam.weights import INSTALL, libraries
+
+    if not libraries():
+        return f"not installed; only sam2 and sam3 need it. {INSTALL}"
+    import torch
+    from transformers import Sam2Model, Sam3Model  # noqa: F401
+
+    return f"{libraries()}, on {torch.cuda.get_device_name() if torch.cuda.is_available() else 'the CPU'}"
+
+
 _CHECKS: dict[str, tuple[Callable[[], str], str]] = {
     "versions": (_versions, f"{_REINSTALL} Other versions of the simulators change the benchmark."),
     "rendering": (
@@ -108,6 +119,7 @@ _CHECKS: dict[str, tuple[Callable[[], str], str]] = {
     "sandbox": (_sandbox, "On Debian or Ubuntu: apt-get install libseccomp2. A container must allow seccomp filters."),
     "assets": (_assets, _REINSTALL),
     "video": (_video, f"Unset IMAGEIO_FFMPEG_EXE, or point it at a working ffmpeg. Otherwise: {_REINSTALL}"),
+    "vision": (_vision, "Uninstall torch, torchvision and transformers, and install the `vision` extra again."),
 }
 
 

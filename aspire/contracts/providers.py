@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ from aspire.contracts.geometry import GraspCandidate, Pose
 from aspire.contracts.observation import Observation, RobotState
 from aspire.contracts.trials import PerceptionData, PerceptionSettings
 from aspire.contracts.values import Floats
+
+# Left, top, right and bottom, in pixels. The last two lie just outside.
+Box = tuple[int, int, int, int]
 
 
 # Compared by identity: the same frame is handed over until the robot moves, so what is found in it can be kept.
@@ -53,6 +56,14 @@ class Segmenter(Protocol):
 
     def segment_points(self, frame: Frame, pixels: Sequence[tuple[int, int]]) -> Sequence[Match]:
         """Returns what lies under some (column, row) pixels, best first."""
+
+
+@runtime_checkable
+class BoxSegmenter(Protocol):
+    """A `Segmenter` may offer this too. One that does not is asked about pixels all over the box."""
+
+    def segment_box(self, frame: Frame, box: Box) -> Sequence[Match]:
+        """Returns what a box is drawn around, best first."""
 
 
 class IkSolver(Protocol):

@@ -69,3 +69,14 @@ result = [found.label, (found.mask == plate.mask).all(), *failures]
 """)
     assert (label, same) == ("points", True)
     assert [failed["error"]["code"] for failed in (wall, outside)] == ["no_segmentation", "invalid_request"]
+
+
+def test_a_box_finds_the_part_or_the_whole_that_fills_it(result_of):
+    same, failures = result_of("""
+wanted = [segment_text("agentview", text).value[0] for text in ("bowl", "cabinet", "top drawer handle", "stove")]
+same = [(segment_box("agentview", each.box_xyxy).value[0].mask == each.mask).all() for each in wanted]
+boxes = (-9, -9, 9, 9), (50, 50, 40, 60), (900, 0, 1e30, 9)
+result = [same, [segment_box("agentview", box).error.code for box in boxes]]
+""")
+    assert same == [True] * 4
+    assert failures == ["no_segmentation", "invalid_request", "invalid_request"]

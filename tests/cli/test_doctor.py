@@ -7,7 +7,7 @@ def test_a_sound_installation_passes(tmp_path):
     examined = aspire("doctor", "--json", cwd=tmp_path)
     checks = json.loads(examined.stdout)["checks"]
     assert [(check["name"], check["ok"]) for check in checks] == [
-        (name, True) for name in ("versions", "rendering", "sandbox", "assets", "video")
+        (name, True) for name in ("versions", "rendering", "sandbox", "assets", "video", "vision")
     ]
     assert examined.returncode == 0
 
