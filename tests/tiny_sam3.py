@@ -1,9 +1,11 @@
 """Saves a tiny SAM3 with random weights, laid out as the published checkpoint is."""
 
+import os
 import string
 
 
 def save_tiny_sam3(folder):
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # As the product does before it imports PyTorch.
     import torch
     import transformers
 

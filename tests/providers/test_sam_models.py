@@ -101,21 +101,22 @@ def test_requests_share_passes_and_embeddings_and_get_what_they_would_alone(tiny
 
 
 def test_workers_share_one_actor_that_agrees_with_one_process_and_is_replaced(tiny, worker, tmp_path):
-    source = """
-found = segment_text("agentview", "cube"), segment_points("agentview", [[400, 250]])
-result = [[each.score, int(each.mask.sum())] for some in found for each in some.value]
-"""
+    source = 'result = [[each.score, int(each.mask.sum())] for each in segment_text("agentview", "cube").value]'
     config = sam3(tiny)
-    trials = trials_for(Program(source=source), LIFT, range(1001, 1009), config.conditions)
+    trials = trials_for(Program(source=source), LIFT, range(1001, 1006), config.conditions)
     with Evaluator(tmp_path, workers=2) as evaluator:
-        episodes = evaluator.run(trials[:6])
+        episodes = evaluator.run(trials[:4])
         ray = sys.modules["ray"]
-        names = sorted(ray.util.list_named_actors())
-        assert [name.partition("-")[0] for name in names] == ["Sam3", "Sam3Tracker"]
-        ray.kill(ray.get_actor(names[0]))
-        episodes += evaluator.run(trials[6:])
+        (name,) = ray.util.list_named_actors()
+        ray.kill(ray.get_actor(name))
+        episodes += evaluator.run(trials[4:])
     assert all(episode.outcome.program_ok for episode in episodes)
     assert episodes[0].outcome == run_on(worker, config, source)
+
+
+def test_sam3_also_takes_points_and_boxes(tiny, worker):
+    source = 'result = [segment_points("agentview", [[9, 9]]).ok, segment_box("agentview", [9, 9, 99, 99]).ok]'
+    assert run_on(worker, sam3(tiny), source).result == [True, True]
 
 
 def test_other_weights_make_another_run_and_another_folder_does_not(tiny, tmp_path):

@@ -1,6 +1,7 @@
 """One model for many askers. The same class runs in-process and as a Ray actor."""
 
 import hashlib
+import os
 from collections import OrderedDict, deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
@@ -41,6 +42,8 @@ class Server:
     @cached_property
     def network(self) -> "Network":
         folder = folder_of(self._data)
+        # PyTorch reads it on import. Threads that spin while they wait crawl on cores that workers are using.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         from aspire.providers.sam import networks
 
         network: Network = getattr(networks, self._name)(folder)
