@@ -99,13 +99,13 @@ class Scores:
         asked, missed, extras = (
             counts[phrase] if phrase else counts.total() for counts in (self.asked, self.missed, self.with_extras)
         )
-        median_mm, worst_mm = 1000 * np.quantile(errors, [0.5, 0.9], method="higher")
+        typical, high = 1000 * np.quantile(errors, [0.5, 0.9], method="higher")
         cells = [
             asked,
             f"{1 - missed / asked:.1%}",
             f"{np.median(overlaps):.3f}",
-            f"{median_mm:.1f}",
-            f"{worst_mm:.1f}",
+            f"{typical:.1f}",
+            f"{high:.1f}",
         ]
         imagined = "" if phrase else f"{self.imagined.total() / self.absent:.2%} of {self.absent}"
         return [*cells, f"{extras / asked:.1%}", imagined]

@@ -11,9 +11,7 @@ from aspire.cli import options
 def teach(
     task: Annotated[str, Option(help="The task whose scene shows the object. With --from-masks: tasks or suites.")],
     name: Annotated[str | None, Argument(help="What programs will call the object, such as 'green mug'.")] = None,
-    seeds: Annotated[
-        str | None, Option("--seed", "--seeds", help="Default: the first development seed, or all.")
-    ] = None,
+    seeds: Annotated[str | None, Option("--seed", "--seeds", help="Development seeds only.")] = None,
     camera: Annotated[str | None, Option(help="Default: agentview.")] = None,
     points: Annotated[list[str] | None, Option("--point", help="A pixel X,Y on the object. Give about three.")] = None,
     click: Annotated[bool, Option("--click", help="Click the points in a window.")] = False,

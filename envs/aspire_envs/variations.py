@@ -93,7 +93,7 @@ class Stage:
         body, state = self._model.jnt_bodyid[joint], self._data.joint(joint).qpos
         stacked = random.random() < 0.3
         anchor = random.choice(self._spots() if stacked else spots)
-        start = anchor + [*random.normal(0, 0.01 if stacked else 0.1, 2), 0.25]
+        start = anchor + np.append(random.normal(0, 0.01 if stacked else 0.1, 2), 0.25)
         ground = self._ground(start, body)
         if ground[2] < spots[:, 2].min() - 0.15:
             return
@@ -120,7 +120,7 @@ class Stage:
     def _pose_arm(self, index: int, chain: ArmChain, random: np.random.Generator) -> None:
         """Points the tool at something from up to 30 cm, and sometimes puts an object between its fingers."""
         data, arms = self._data, self._arms
-        approach = _DOWN + [*random.normal(0, 0.8 if random.random() < 0.25 else 0.1, 2), 0]
+        approach = _DOWN + np.append(random.normal(0, 0.8 if random.random() < 0.25 else 0.1, 2), 0)
         approach /= np.linalg.norm(approach)
         aim = random.choice(self._spots()) + random.normal(0, 0.03, 3) - approach * 0.1 * np.linalg.norm(approach[:2])
         position = self._ground(aim - 0.22 * _DOWN) - approach * random.uniform(0.02, 0.3)

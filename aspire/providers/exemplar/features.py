@@ -116,9 +116,9 @@ def _around(anchors: Singles, places: Singles, terms: Singles) -> Singles:
         # Without a branch, so that this loop is vectorised.
         for m in range(len(xs)):
             across, dz = (xs[m] - x) * (xs[m] - x) + (ys[m] - y) * (ys[m] - y), zs[m] - z
-            ring = np.int32(across > inner) + np.int32(across > middle)
+            band = np.int32(across > inner) + np.int32(across > middle)
             tier = np.int32(dz > -near) + np.int32(dz > -level) + np.int32(dz > level) + np.int32(dz > near)
-            cell_of[m] = ring * _LEVELS + tier if (across < outer) & (dz * dz < outer) else -1
+            cell_of[m] = band * _LEVELS + tier if (across < outer) & (dz * dz < outer) else -1
         sums[:] = 0
         for m in range(len(xs)):
             if cell_of[m] >= 0:

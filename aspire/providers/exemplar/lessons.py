@@ -46,10 +46,9 @@ class Lesson:
         inside = np.array(counts) > patches.pixels / 2
         chosen = []
         for members in members_of(np.unique(np.packbits(inside, axis=0), axis=1, return_inverse=True)[1]):
-            nesting = tuple(masks[item][0] for item in np.flatnonzero(inside[:, members[0]]))
-            weights = np.sqrt(patches.pixels[members])
+            nesting = tuple(masks[item][0] for item in np.flatnonzero(inside[:, members[0]]).tolist())
             count = min(len(members), round(2.5 * len(members) ** 0.5))
-            chosen.append(random.choice(members, count, replace=False, p=weights / weights.sum()))
+            chosen.append(random.choice(members, count, replace=False))
             self.nestings.append((nesting, count))
         self.features.append(describe(patches, joints_of(patches), np.concatenate(chosen)).astype(np.float16))
         return [(appearance, own) for (appearance, _), own in zip(masks, inside, strict=True) if own.any()]
@@ -65,7 +64,7 @@ def _spoilt(frame: Frame, random: np.random.Generator) -> Frame:
 
 def learn(lessons: Sequence[Lesson], epochs: int, after_epoch: Callable[[], None]) -> Learned:
     """Trains one network on all the lessons."""
-    sizes = defaultdict(list)
+    sizes: defaultdict[Appearance, list[tuple[float, float]]] = defaultdict(list)
     for lesson in lessons:
         for appearance, seen in lesson.sizes.items():
             sizes[appearance] += seen

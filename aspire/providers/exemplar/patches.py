@@ -69,7 +69,7 @@ class Patches:
 
     @property
     def on_robot(self) -> Flags:
-        return np.asarray(self.clearance.min(axis=1) < 0) & ~self.on_support
+        return np.asarray((self.clearance.min(axis=1) < 0) & ~self.on_support)
 
     def mask(self, members: Indices) -> Flags:
         """Returns the pixels of some patches."""
@@ -164,7 +164,7 @@ def _grow(
     height, width = depth_m.shape
     of_pixel = np.full((height, width), -1, np.int32)
     sums, patch_layers = np.empty((height * width, _SUMS)), np.empty(height * width, np.uint8)
-    queue, touched = np.empty((_LARGEST_CELL**2, 2), np.int32), np.empty(4 * _LARGEST_CELL**2, np.int32)
+    queue, touched = np.empty((_LARGEST_CELL**2, 2), np.int64), np.empty(4 * _LARGEST_CELL**2, np.int32)
     count = 0
     for first_row in range(height):
         for first_column in range(width):
@@ -185,10 +185,11 @@ def _grow(
             cs = rs = ccs = crs = rrs = 0
             ns = cns = rns = 0.0
             while done < size:
-                row, column = np.int64(queue[done, 0]), np.int64(queue[done, 1])
+                row, column = queue[done, 0], queue[done, 1]
                 done += 1
-                r, g, b = np.int64(rgb[row, column, 0]), np.int64(rgb[row, column, 1]), np.int64(rgb[row, column, 2])
-                red, green, blue, squares = red + r, green + g, blue + b, squares + (r + g + b) ** 2
+                before = red + green + blue
+                red, green, blue = red + rgb[row, column, 0], green + rgb[row, column, 1], blue + rgb[row, column, 2]
+                squares += (red + green + blue - before) ** 2
                 depth = depth_m[row, column]
                 nearness = 1.0 / depth
                 cs, rs, ccs, crs, rrs = cs + column, rs + row, ccs + column**2, crs + column * row, rrs + row**2

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from aspire.contracts.protocols import Appearance
-from aspire.contracts.values import Floats
 from aspire.providers.exemplar.features import Singles
 from aspire.providers.exemplar.instances import group
 from aspire.providers.exemplar.network import probabilities
@@ -40,12 +39,12 @@ def recognise(learned: Learned, patches: Patches, joints: Joints, features: Sing
         owner = winners[members[0]]
         if owner == len(learned.kinds):
             continue
-        classes = np.flatnonzero(owners == owner)
+        classes = np.flatnonzero(owners == owner).tolist()
         for whole in _sightings(learned.kinds[owner], patches, links, members, votes[:, owner]):
             yield whole
             shares = beliefs[np.ix_(whole.members, classes)]
             for part in sorted({part for one in classes for part in learned.classes[one][1:]}):
-                belief = np.zeros(len(patches))
+                belief = np.zeros(len(patches), np.float32)
                 belief[whole.members] = shares[:, [part in learned.classes[one] for one in classes]].sum(axis=1)
                 belief[whole.members] /= shares.sum(axis=1)
                 found = _sightings(learned.kinds[part], patches, links, np.flatnonzero(belief > 0.5), belief)
@@ -63,7 +62,7 @@ def _smoothed(patches: Patches, joints: Joints, votes: Singles) -> Singles:
     return smoothed
 
 
-def _sightings(kind: Kind, patches: Patches, links: Indices, members: Indices, belief: Floats) -> Iterator[Sighting]:
+def _sightings(kind: Kind, patches: Patches, links: Indices, members: Indices, belief: Singles) -> Iterator[Sighting]:
     if patches.pixels[members].sum() < _FEWEST_PIXELS:
         return
     for own in group(patches.position, links, members, 1.08 * kind.size_m + 0.005):

@@ -37,9 +37,8 @@ def joints_of(patches: Patches) -> Joints:
     agreement = np.einsum("ni,ni->n", patches.normal[one], patches.normal[other])
     turn, step = patches.normal[other] - patches.normal[one], patches.position[other] - patches.position[one]
     convex = np.einsum("ni,ni->n", turn, step) > 0
-    return Joints(
-        level | raised & (agreement > _FLAT), level | raised & (convex | (agreement > _GENTLE)), level | raised
-    )
+    surface, body = raised & (agreement > _FLAT), raised & (convex | (agreement > _GENTLE))
+    return Joints(level | surface, level | body, level | raised)
 
 
 def links_by_strength(patches: Patches, joints: Joints) -> Indices:
