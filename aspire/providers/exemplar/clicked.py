@@ -11,7 +11,7 @@ from aspire.contracts.providers import Frame
 from aspire.providers.exemplar.colours import palette
 from aspire.providers.exemplar.likeness import FEWEST_PIXELS, fits, measures
 from aspire.providers.exemplar.patches import Flags, Indices, Patches, patches_of
-from aspire.providers.exemplar.regions import Joints, joints_of, members_of, regions
+from aspire.providers.exemplar.regions import Joints, bare_table, joints_of, members_of, regions
 from aspire.providers.exemplar.stored import Example, write_example
 
 _COLOUR_STEPS = 10
@@ -58,9 +58,7 @@ def _instead_of_an_object(patches: Patches, joints: Joints, patch: int) -> str:
         return "no depth, or something out of range"
     if patches.on_robot[patch]:
         return "the robot"
-    surface = regions(patches, joints.surface)
-    is_most_of_it = patches.pixels[surface == surface[patch]].sum() > 0.3 * patches.pixels[patches.on_support].sum()
-    return "the table" if patches.on_support[patch] and is_most_of_it else ""
+    return "the table" if bare_table(patches, joints)[patch] else ""
 
 
 def _colours(patches: Patches, members: Indices) -> tuple[tuple[int, int, int, float], ...]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from colorsys import hsv_to_rgb
 from dataclasses import replace
 
 import numpy as np
@@ -32,10 +33,12 @@ class Lesson:
         self.sizes: defaultdict[Appearance, list[tuple[float, float]]] = defaultdict(list)
 
     def add(self, frame: Frame, masks: Masks, chains: Mapping[str, ArmChain], random: np.random.Generator) -> None:
-        """Learns from a frame twice: as it is, and as a worse camera would give it."""
+        """Learns from a frame twice: as it is, and as a worse camera would give it, perhaps with a stranger in it."""
         patches = patches_of(frame, chains)
         for appearance, members in self._sample(patches, masks, random):
             self.sizes[appearance].append((diameter(patches.position[members]), float(patches.area[members].sum())))
+        if random.random() < 0.5:
+            frame, masks = _with_a_stranger(frame, masks, random)
         self._sample(patches_of(_spoilt(frame, random), chains), masks, random)
 
     def _sample(self, patches: Patches, masks: Masks, random: np.random.Generator) -> Masks:
@@ -52,6 +55,18 @@ class Lesson:
             self.nestings.append((nesting, count))
         self.features.append(describe(patches, joints_of(patches), np.concatenate(chosen)).astype(np.float16))
         return [(appearance, own) for (appearance, _), own in zip(masks, inside, strict=True) if own.any()]
+
+
+def _with_a_stranger(frame: Frame, masks: Masks, random: np.random.Generator) -> tuple[Frame, Masks]:
+    """Paints one object and takes its name away, so that a network learns not to name whatever it sees."""
+    objects = [mask for appearance, mask in masks if appearance.role == "object"]
+    if not objects:
+        return frame, masks
+    painted, rgb = objects[random.integers(len(objects))], frame.rgb.copy()
+    shading = rgb[painted].mean(axis=1, keepdims=True) + 20
+    paint = hsv_to_rgb(random.random(), random.uniform(0.4, 1), random.uniform(80, 220))
+    rgb[painted] = np.minimum((shading / shading.mean()) ** random.uniform(0, 0.7) * paint, 255)
+    return replace(frame, rgb=rgb), [(appearance, mask) for appearance, mask in masks if not mask[painted].any()]
 
 
 def _spoilt(frame: Frame, random: np.random.Generator) -> Frame:

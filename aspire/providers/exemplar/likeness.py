@@ -11,7 +11,7 @@ from aspire.providers.exemplar.colours import palette
 from aspire.providers.exemplar.instances import group
 from aspire.providers.exemplar.patches import Flags, Indices, Patches
 from aspire.providers.exemplar.recognition import Sighting
-from aspire.providers.exemplar.regions import Joints, links_by_strength, members_of, regions
+from aspire.providers.exemplar.regions import Joints, bare_table, links_by_strength, members_of, regions
 from aspire.providers.exemplar.stored import Example
 
 FEWEST_PIXELS = 30
@@ -22,8 +22,9 @@ _SLACK_M = 0.005
 _LARGER, _SMALLER = np.array([0.2, 0.35, 0.15, 0.35]), np.array([0.3, 0.5, 0.3, 1.2])
 # And by what share of its greatest extent. A tilt makes a flat thing higher, and turns sides upward.
 _BY_TILT = np.array([0.03, 0.03, 0.12, 0.2])
+_LOW_M = 0.02
 _UNLIKE = 0.1
-_SURE = 0.5
+_SURE = 0.55
 # Other lights, as gains of red, green and blue. The further one is from the taught light, the more it counts against.
 _TINTS = (1, 0.93, 1.07, 0.85, 1.15)
 _LIGHTS = np.array([np.multiply((red, 1, blue), gain) for gain, red, blue in product((1, 0.65, 1.4), _TINTS, _TINTS)])
@@ -69,6 +70,10 @@ class Search:
                 yield sighting
 
     @cached_property
+    def _table(self) -> Flags:
+        return bare_table(self._patches, self._joints)
+
+    @cached_property
     def _bodies(self) -> list[Indices]:
         numbers = (regions(self._patches, joined) for joined in (self._joints.clump, self._joints.body))
         return [members for its in numbers for members in members_of(its) if len(members) > 1]
@@ -77,13 +82,15 @@ class Search:
         """Tries what stands apart by its shape, and then what does by its colour."""
         patches, links = self._patches, links_by_strength(self._patches, self._joints)
         eligible = ~patches.on_robot & (patches.on_support == example.flat)
-        coloured = np.flatnonzero(eligible & fits(self._shares, _palettes(example)[0]))
+        # To a noisy camera, the lowest part of a thing is level with the table.
+        low = patches.on_support & ~self._table & (example.measures_m[2] < _LOW_M)
+        coloured = np.flatnonzero((eligible & ~self._table | low) & fits(self._shares, _palettes(example)[0]))
         size_m = float(np.linalg.norm(example.measures_m[:3])) * (2 if example.flat else 1) + _SLACK_M
         rivals = [
             one for one in self._examples if one.name.lower() != example.name.lower() and one.flat == example.flat
         ]
         for members in [*self._bodies, *group(patches.position, links, coloured, size_m)]:
-            if not eligible[members[0]] or patches.pixels[members].sum() < FEWEST_PIXELS:
+            if not eligible[members].any() or patches.pixels[members].sum() < FEWEST_PIXELS:
                 continue
             resemblance = self._resemblance(example, members)
             confidence = resemblance * self._apartness(members) if resemblance > _SURE else 0

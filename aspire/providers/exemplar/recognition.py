@@ -42,7 +42,7 @@ def recognise(learned: Learned, patches: Patches, joints: Joints, features: Sing
         classes = np.flatnonzero(owners == owner).tolist()
         for whole in _sightings(learned.kinds[owner], patches, links, members, votes[:, owner]):
             yield whole
-            shares = beliefs[np.ix_(whole.members, classes)]
+            shares = beliefs[whole.members][:, classes]
             for part in sorted({part for one in classes for part in learned.classes[one][1:]}):
                 belief = np.zeros(len(patches), np.float32)
                 belief[whole.members] = shares[:, [part in learned.classes[one] for one in classes]].sum(axis=1)

@@ -53,6 +53,13 @@ def regions(patches: Patches, joined: Flags) -> Indices:
     return np.asarray(connected_components(graph, directed=False)[1])
 
 
+def bare_table(patches: Patches, joints: Joints) -> Flags:
+    """Returns which patches are the support itself, rather than something flat on it."""
+    surface = regions(patches, joints.surface)
+    sizes = np.bincount(surface, patches.pixels * patches.on_support)
+    return np.asarray(sizes[surface] > 0.3 * sizes.max())
+
+
 def members_of(numbers: Indices) -> list[Indices]:
     """Returns the places at which each number stands, by rising number."""
     order = np.argsort(numbers, kind="stable")
