@@ -1,6 +1,6 @@
 """Scores the builtin agent's first program on the 80 LIBERO-Pro tasks, by kind of instruction."""
 
-import sys
+import argparse
 from collections import defaultdict
 from itertools import chain
 from pathlib import Path
@@ -29,9 +29,9 @@ def kind_of(instruction):
     return SINGLE.get(first.verb) or ("Transfer, spatial reference" if first.item.relation else "Transfer")
 
 
-def main(names):
+def main(names, perception):
     """A job with a budget of one program cannot repair it. A task that the agent declines counts as unsolved."""
-    library, config = open_library("starter"), load_config()
+    library, config = open_library("starter"), load_config(perception=perception)
     conditions = config.conditions
     solved = defaultdict(list)
     with Evaluator(Path("results/builtin")) as evaluator:
@@ -51,4 +51,7 @@ def main(names):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["libero_pro"])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=["libero_pro"], metavar="TASKS")
+    parser.add_argument("--perception")
+    main(**vars(parser.parse_args()))

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy import ndimage
 
 from aspire.api.perception import estimate_geometry
 from aspire.contracts.geometry import PointCloud
@@ -117,3 +118,9 @@ COLUMNS = ["Queries", "All found", "IoU", "Centre, mm", "90th pct., mm", "With e
 def absent_from(appearances):
     """Returns the benchmarks' object names that fit nothing in a scene."""
     return [name for name in NAMES if not any(match(name, appearance) for appearance in appearances)]
+
+
+def three_clicks(mask):
+    """Returns three (column, row) pixels well inside a mask, from its top to its bottom."""
+    inner = np.argwhere(ndimage.binary_erosion(mask, iterations=3))
+    return [(int(column), int(row)) for row, column in inner[[len(inner) * sixth // 6 for sixth in (1, 3, 5)]]]

@@ -6,6 +6,7 @@ from collections import defaultdict
 from contextlib import closing
 
 import numpy as np
+from perception_scores import overlap
 from scipy.ndimage import distance_transform_edt
 
 from aspire.api.boxes import box_around
@@ -46,7 +47,7 @@ def main(weights="facebook/sam2.1-hiera-tiny"):
                         ("point", sam2.segment_points, [(int(column) - 1, int(row) - 1)]),
                     ):
                         found = timed("later query", ask, frame, prompt)
-                        each = [(one.mask & mask).sum() / (one.mask | mask).sum() for one in found] or [0]
+                        each = [overlap(one.mask, mask) for one in found] or [0]
                         overlaps[f"{name}, first mask"].append(each[0])
                         overlaps[f"{name}, best mask"].append(max(each))
     print(data.content)

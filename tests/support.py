@@ -23,3 +23,7 @@ def calls_of(record):
 
 def aspire(*arguments, cwd):
     return subprocess.run([ASPIRE, *map(str, arguments)], cwd=cwd, capture_output=True, text=True, timeout=1500)
+
+
+def overlap(one, other):
+    return (one & other).sum() / (one | other).sum()

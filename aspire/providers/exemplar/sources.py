@@ -11,6 +11,7 @@ from aspire.files import content_hash, read_stored
 from aspire.providers.exemplar.stored import Example, Learned, example_files, network_files, read_network
 
 SHIPPED, DEFAULT_FOLDER = "shipped", "exemplars"
+SHIPPED_FOLDER = Path(__file__).with_name(SHIPPED)
 
 
 class Taught(NamedTuple):
@@ -53,7 +54,7 @@ def load(data: PerceptionData) -> Taught:
 
 
 def _folder(source: str) -> Path:
-    return Path(__file__).with_name(SHIPPED) if source == SHIPPED else Path(source)
+    return SHIPPED_FOLDER if source == SHIPPED else Path(source)
 
 
 def _files(source: str) -> list[Path]:
