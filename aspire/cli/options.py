@@ -8,7 +8,7 @@ from typer import Option
 
 ConfigFile = Annotated[Path | None, Option("--config", help="A YAML file that overrides the default settings.")]
 Protocol = Annotated[str | None, Option(help="v1 (1000 ticks, the default) or paper (4000 on LIBERO).")]
-Perception = Annotated[str | None, Option(help="The perception provider. Default: sim-masks.")]
+Perception = Annotated[str | None, Option(help="sim-masks (the default), or from pixels: exemplar, sam3, sam2.")]
 Start = Annotated[str | None, Option(help="seeded (the default), or saved: LIBERO's stored states, for seeds 1-50.")]
 Skills = Annotated[str | None, Option(help="The skill library: none, starter (the default), a folder or RUN@HASH.")]
 Workers = Annotated[int | None, Option(min=1, max=10_000, help="Default: one for each core. 1 runs without Ray.")]
