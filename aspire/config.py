@@ -174,7 +174,7 @@ def load_config(file: Path | None = None, **options: object) -> Config:
 
 def layered_config(*layers: dict[str, Any]) -> Config:
     """Returns the defaults, overridden by each layer in turn."""
-    settings = reduce(_overlay, layers, _defaults())
+    settings = reduce(overlay, layers, _defaults())
     try:
         config = Config(**settings)
     except ValidationError as error:
@@ -202,12 +202,13 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     return {key: option for key, option in inner.items() if option not in (None, {})}
 
 
-def _overlay(settings: dict[str, Any], changes: dict[str, Any], path: tuple[str, ...] = ()) -> dict[str, Any]:
+def overlay(settings: dict[str, Any], changes: dict[str, Any], path: tuple[str, ...] = ()) -> dict[str, Any]:
+    """Returns the settings with some changes, which nest as they do. An unknown key is refused."""
     merged = dict(settings)
     for key, change in changes.items():
         takes_any_name = path[:1] in (("prices",), ("weights",)) or path[:-1] == ("aliases",)
         if key not in settings and not takes_any_name:
             raise UnknownNameError.among("setting", key, settings)
         nested = isinstance(settings.get(key), dict) and isinstance(change, dict | None)
-        merged[key] = _overlay(settings[key], change or {}, (*path, key)) if nested else change
+        merged[key] = overlay(settings[key], change or {}, (*path, key)) if nested else change
     return merged

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from aspire.cli import job, skills
+from aspire.cli import job, real, skills
 from aspire.cli.api import api
 from aspire.cli.compare import compare
 from aspire.cli.doctor import doctor
@@ -43,6 +43,7 @@ app.command()(tasks)
 app.add_typer(skills.app, name="skills")
 app.command(context_settings=job.SETTINGS)(job.job)
 app.command()(mcp)
+app.add_typer(real.app, name="real")
 app.command()(api)
 app.command()(doctor)
 

@@ -39,6 +39,10 @@ class PhysicsDivergedError(AspireError):
     """The simulation became numerically unstable."""
 
 
+class RobotStoppedError(AspireError):
+    """A real robot has been stopped, and moves no more until its operator says so."""
+
+
 # Not a StrEnum: programs compare str(code) with "ErrorCode.NAME".
 class ErrorCode(str, Enum):  # noqa: UP042
     """Why a tool failed."""

@@ -16,7 +16,7 @@ WIDTH, HEIGHT = 800, 512
 
 _COLLISION_GROUP = 0
 # MuJoCo's cameras look along -z with y up; ours look along +z with y down.
-_OPTICAL_AXES = np.diag([1.0, -1.0, -1.0])
+OPTICAL_AXES = np.diag([1.0, -1.0, -1.0])
 
 
 class Surfaces(NamedTuple):
@@ -50,31 +50,31 @@ def renderer_name() -> str:
     return name
 
 
-def intrinsics(model: mujoco.MjModel, camera: str) -> Floats:
+def intrinsics(model: mujoco.MjModel, camera: str, width: int = WIDTH, height: int = HEIGHT) -> Floats:
     """Returns the pinhole matrix, with pixel centres at whole coordinates."""
-    focal = HEIGHT / 2 / np.tan(np.radians(model.camera(camera).fovy[0]) / 2)
-    return np.array([[focal, 0, (WIDTH - 1) / 2], [0, focal, (HEIGHT - 1) / 2], [0, 0, 1]])
+    focal = height / 2 / np.tan(np.radians(model.camera(camera).fovy[0]) / 2)
+    return np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
 
 
 def camera_in_world(data: mujoco.MjData, camera: str) -> Floats:
     """Returns the 4x4 transform from a camera's optical frame to the world."""
     placed = data.camera(camera)
-    return transform(placed.xpos, placed.xmat.reshape(3, 3) @ _OPTICAL_AXES)
+    return transform(placed.xpos, placed.xmat.reshape(3, 3) @ OPTICAL_AXES)
 
 
 class Renderer:
     """Renders upright images of one model. It takes the textures out of the model, so a model can have only one."""
 
     @charged_to("rendering")
-    def __init__(self, model: mujoco.MjModel) -> None:
-        self._model = model
+    def __init__(self, model: mujoco.MjModel, width: int = WIDTH, height: int = HEIGHT) -> None:
+        self._model, self._shape = model, (height, width)
         self._gl = _new_gl_context()  # Its own, because Mesa gives back all of a scene's memory only with the context.
-        model.vis.global_.offwidth, model.vis.global_.offheight = WIDTH, HEIGHT
+        model.vis.global_.offwidth, model.vis.global_.offheight = width, height
         model.vis.quality.offsamples = 0  # Multisampling would blend the ids and depths of neighbours.
         if not model.light_castshadow.any():
             model.vis.quality.shadowsize = 0
         self._scene = mujoco.MjvScene(model, maxgeom=model.ngeom + model.nsite)
-        self._viewport = mujoco.MjrRect(0, 0, WIDTH, HEIGHT)
+        self._viewport = mujoco.MjrRect(0, 0, width, height)
         self._context = self._context_without_textures()
         self._has_textures = False
 
@@ -94,7 +94,7 @@ class Renderer:
     def surfaces(self, data: mujoco.MjData, camera: str) -> Surfaces:
         """Returns depth and geom ids, both from one pass."""
         self._gl.make_current()
-        nearness = np.empty((HEIGHT, WIDTH), np.float32)
+        nearness = np.empty(self._shape, np.float32)
         coded = self._draw(data, camera, depth=nearness)[::-1]
         near, far = self._scene.camera[0].frustum_near, self._scene.camera[0].frustum_far
         depth_m = near * far / (near + nearness[::-1] * (far - near))
@@ -131,6 +131,6 @@ class Renderer:
         self._scene.flags[mujoco.mjtRndFlag.mjRND_IDCOLOR] = coded
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         mujoco.mjr_render(self._viewport, self._scene, self._context)
-        image = np.empty((HEIGHT, WIDTH, 3), np.uint8)
+        image = np.empty((*self._shape, 3), np.uint8)
         mujoco.mjr_readPixels(image, depth, self._viewport, self._context)
         return image

@@ -1,0 +1,2 @@
+instruction: Look at the calibration board
+board: true

@@ -1,0 +1,1 @@
+"""The DOBOT X-Trainer: Nova 2 followers, Feetech grippers and Dynamixel leaders."""

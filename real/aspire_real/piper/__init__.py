@@ -1,0 +1,1 @@
+"""The AgileX PiPER, over CAN."""
