@@ -254,8 +254,13 @@ def rig_settings(robot: str, *layers: dict[str, Any]) -> RigSettings:
 
 
 def read_layer(file: Path) -> dict[str, Any]:
-    """Returns what a rig file says. Serial numbers stay as written, where YAML would read 0123 as an octal number."""
-    layer = parse_mapping(text := read_text(file), file)
+    """Returns what a rig file says."""
+    return parse_layer(read_text(file), file)
+
+
+def parse_layer(text: str, origin: object) -> dict[str, Any]:
+    """Serial numbers stay as written, where YAML would read 0123 as an octal number."""
+    layer = parse_mapping(text, origin)
     for name, camera in layer["cameras"].items() if isinstance(layer.get("cameras"), dict) else ():
         if isinstance(camera, dict) and isinstance(camera.get("serial"), int | float):
             written = yaml.load(text, yaml.BaseLoader)["cameras"].get(name, {})

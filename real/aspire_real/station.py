@@ -37,7 +37,7 @@ class Station:
                 raise UnsetError(f"{side}.follower", f"arms.{side}.{'address' if isinstance(rig, DobotRig) else 'can'}")
         with ExitStack() as self._opened:
             for side in rig.sides:
-                self._opened.enter_context(_owning(rig, side))
+                self._opened.enter_context(owning(rig, side))
             self.followers = {side: self._keep(open_follower(rig, side)) for side in rig.sides}
             self.monitor = Monitor(rig, self.followers)
             self._lighting = self._opened.enter_context(ThreadPoolExecutor(1))
@@ -91,7 +91,7 @@ def open_leader(rig: RigSettings, side: str, follower: Follower) -> Leader:
 
 
 @contextmanager
-def _owning(rig: RigSettings, side: str) -> Iterator[None]:
+def owning(rig: RigSettings, side: str) -> Iterator[None]:
     """Holds an abstract socket named after the arm: it binds all users, and ends with the process however that ends."""
     link = rig.arms[side].link
     with socket.socket(socket.AF_UNIX) as claim:

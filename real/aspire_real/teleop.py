@@ -110,6 +110,19 @@ class Teleop:
         self._light: str | None = None
         self.stopping = threading.Event()
 
+    @property
+    def is_running(self) -> bool:
+        """Whether the first cycle is over. From then on, any thread may ask for `readings` and `frames`."""
+        return self._cycles > 0
+
+    @property
+    def readings(self) -> dict[str, LeaderReading | None]:
+        return {side.name: side.reading for side in self._sides}
+
+    @property
+    def frames(self) -> dict[str, int]:
+        return dict(self._recorder.frames)
+
     def run(self, seconds: float = np.inf) -> TeleopReport:
         """Runs until `stopping` is set, the time is over or a part fails. Call it only on the operator's word."""
         fault = None

@@ -105,10 +105,12 @@ class PiperFollower:
 class PiperLeader:
     """A leader's pose is the commands that it sends, on its own bus or on its follower's. It is only listened to."""
 
-    def __init__(self, rig: PiperRig, side: str, follower_bus: PiperBus) -> None:
+    def __init__(self, rig: PiperRig, side: str, follower_bus: PiperBus | None) -> None:
         self._rig, self._part, channel = rig, f"{side}.leader", rig.arms[side].leader_can
         self._has_own_bus = bool(channel)
-        self.bus = PiperBus(self._part, rig.can_interface, channel) if channel else follower_bus
+        bus = PiperBus(self._part, rig.can_interface, channel) if channel else follower_bus
+        assert bus, "A leader without a bus of its own needs its follower's."
+        self.bus = bus
 
     def read(self) -> LeaderReading | None:
         latest = self.bus.listen()[0]

@@ -20,6 +20,7 @@ _RENDERED, _LEFT, _TOP = (WIDTH + 16, HEIGHT + 16), 2, 11
 _AT_REST_RAD_S, _UNCHANGED = 0.05, 2e-4
 _NEAREST_M, _FARTHEST_M, _SHADOW_STEP_M = 0.07, 3.0, 0.03
 _REPLACEMENT = "309622300099"
+_DARKNESS = bytes(5 * WIDTH * HEIGHT)
 
 
 class _View(NamedTuple):
@@ -86,6 +87,8 @@ class Eyes:
         is_live = not (is_frozen or self._replaying) and np.abs(qvel[self._world.addresses]).max() < _AT_REST_RAD_S
         if not view or (is_live and np.abs(qpos - view.qpos).max() > _UNCHANGED):
             view = self._views[name] = self._thread.submit(self._render, name, qpos).result()
+        if self._faults.has(f"camera.{name}", "covered") and not is_frozen:
+            view = _View(0, qpos, _DARKNESS)
         return WithBytes({"view": view.number, "frozen": is_frozen}, b"" if view.number == known else view.raw)
 
     def _plugged_in(self) -> dict[str, str]:

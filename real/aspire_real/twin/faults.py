@@ -7,6 +7,7 @@ _CAMERA = {
     "unplugged": "It is not listed, and gives no frames.",
     "silent": "It is listed, and gives no frames, as on a broken cable.",
     "frozen": "It gives the same image over and over.",
+    "covered": "Its image is dark, as under a hand or a lens cap.",
     "usb2": "It is on a USB 2 link, and offers only 6 fps.",
     "replaced": "Another camera is in its place. `value` is the new serial number.",
     "swapped": "The two wrist cameras have changed places.",

@@ -1,0 +1,222 @@
+"""One case. Playbooks and agents alike act only through it, and it alone says how the case ends."""
+
+import ipaddress
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from aspire.contracts.errors import InputError, UnknownNameError
+from aspire.files import content_hash, write_file
+from aspire_real.demonstrations import new_id
+from aspire_real.settings import parse_layer, rig_settings
+from aspire_real.spine.evidence import Evidence, gather, needs_vouching
+from aspire_real.spine.findings import Finding
+from aspire_real.spine.live import LiveTest
+from aspire_real.spine.memory import FailureMode, Incident, Memory, Validation
+from aspire_real.spine.operator import Instruction, Operator, Question
+from aspire_real.spine.profile import Profile
+from aspire_real.spine.refusals import text_refusal
+from aspire_real.spine.rig_file import leaves
+from aspire_real.spine.runner import Runner
+from aspire_real.spine.workspace import HIDDEN, Edit, Workspace, plain
+
+_ADDRESS = re.compile(r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?![\w.])")
+
+
+def edits_folder(profile: Path, case: str) -> Path:
+    """Returns where a case's edits are backed up."""
+    return profile / "cases" / case / "edits"
+
+
+class Case:
+    """A case on one robot.
+
+    Args:
+        allow_motion: Without it, no validation gets as far as teleoperation.
+        recall: Whether earlier cases order the probes and the remedies.
+
+    Attributes:
+        edits: Those that stand, oldest first.
+        findings: What the latest examination or validation showed.
+        vouched: Changed settings that the operator stands by.
+    """
+
+    def __init__(self, profile: Profile, operator: Operator, *, allow_motion: bool, recall: bool = True) -> None:
+        self.id, self.profile, self.known, self.operator = new_id(), profile, profile.known, operator
+        self.workspace, self.memory = Workspace(profile.manifest.workspace), Memory(profile.folder)
+        self.runner = Runner(self.known, self.workspace)
+        self.recalled = self.memory.failure_modes.read() if recall else []
+        self.edits: list[Edit] = []
+        self.instructions: list[Instruction] = []
+        self.findings: list[Finding] = []
+        self.vouched: dict[str, JsonValue] = {}
+        self.notes = ""
+        self._allow_motion, self._probes, self._questions = allow_motion, 0, 0
+        self._history: list[Edit] = []
+        self._found: dict[str, None] = {}
+        self._remedies: list[str] = []
+        self._cured: list[FailureMode] = []
+        self._is_in_doubt = False
+        texts = (*self.workspace.texts().values(), *profile.contract.files.values(), str(self.known.rig))
+        self._addresses = {address for text in texts for address in _ADDRESS.findall(text)}
+
+    def examine(self) -> Evidence:
+        """Gathers evidence, and moves nothing."""
+        evidence = self._gather()
+        self._is_in_doubt |= bool(evidence.findings)
+        self._note([*evidence.findings, *(finding for finding in self.findings if finding.by == "live")])
+        return evidence
+
+    def validate(self) -> Validation:
+        """Runs the readiness checks and then teleoperation, and records how that went."""
+        self._is_in_doubt = True
+        state, evidence = self._state(), self._gather()
+        findings, live = evidence.findings, LiveTest(self.known, evidence.rig, self.runner, self.operator)
+        if not findings and not self._allow_motion:
+            detail = "All is ready. Only live teleoperation can close the case: add --allow-motion."
+            findings = [Finding(part="operator", cause="declined", detail=detail, by="live")]
+        elif not findings and (failure := live.run()):
+            findings = [failure.model_copy(update={"probe": "live"})]
+        validation = Validation(
+            id=new_id(), case=self.id, state=state, passed=not findings, findings=findings, measured=live.measured
+        )
+        self.memory.validations.add(validation)
+        self._is_in_doubt = False
+        self._note(findings)
+        return validation
+
+    def edit(self, edit: Edit, remedy: str) -> None:
+        """Shows an edit, and with the operator's consent backs it up and makes it. `remedy` names it in memory."""
+        for objection in self._objections(edit):
+            raise InputError(f"The edit is refused, since {objection}.")
+        if not self.operator.agrees(Question("edit", f"{edit.reason}\n{edit.diff}\nMake this edit?", edit.file)):
+            raise InputError("The operator did not accept the edit.")
+        self._write(edit)
+        self.edits.append(edit)
+        self._remedies.append(remedy)
+
+    def take_back(self, edit: Edit) -> Edit:
+        """Reverses one of this case's edits, and returns the reversal."""
+        reversal = self.workspace.reversal(edit, "That edit is taken back.")
+        self.operator.say(f"{reversal.reason}\n{reversal.diff}")
+        self._write(reversal)
+        self.edits.remove(edit)
+        return reversal
+
+    def instruct(self, part: str, action: str) -> bool:
+        """Gives the operator one of the profile's instructions, and returns whether they have carried it out."""
+        if part not in (parts := [*self.known.parts, "computer"]):
+            raise UnknownNameError.among("part", part, parts)
+        if action not in (actions := self.known.actions_on(part)):
+            raise UnknownNameError.among(f"action on {part}", action, actions)
+        self.instructions.append(instruction := Instruction(part, action, actions[action]))
+        self._remedies.append(f"ask {action}")
+        return self.operator.does(instruction)
+
+    def ask(self, question: Question) -> bool:
+        self._questions += 1
+        return self.operator.agrees(question)
+
+    def vouch(self, key: str) -> bool:
+        """Asks whether a changed setting is meant, and if so lets it stand."""
+        if not (finding := next((f for f in self.findings if f.part == f"settings.{key}"), None)):
+            changed = (f.part.partition(".")[2] for f in self.findings if f.cause == "changed")
+            raise UnknownNameError.among("changed setting", key, changed)
+        text = f"The setting {key} has changed. {finding.detail} Was that on purpose, and is it right?"
+        if is_meant := self.ask(Question("on_purpose", text, key)):
+            self.vouched[key] = finding.candidates[0]
+        return is_meant
+
+    @property
+    def proof(self) -> Validation | None:
+        """The latest validation on record, if it passed and nothing has changed or gone wrong since."""
+        last = next((v for v in reversed(self.memory.validations.read()) if v.case == self.id), None)
+        return last if last and last.passed and last.state == self._state() and not self._is_in_doubt else None
+
+    def close(self) -> Incident:
+        """The closeout."""
+        proof = self.proof
+        incident = Incident(
+            case=self.id,
+            status="resolved" if proof else "diagnosed",
+            validation=proof.id if proof else None,
+            found=list(self._found),
+            remaining=[] if proof else list(map(str, self.findings)) or ["No validation has passed since the last change."],
+            edits=[edit.diff for edit in self.edits],
+            instructions=[instruction.text for instruction in self.instructions],
+            probes=self._probes,
+            questions=self._questions,
+            notes=self.notes,
+        )
+        for mode in self._cured if proof else ():
+            self.memory.failure_modes.add(mode)
+        self.memory.incidents.add(incident)
+        return incident
+
+    def _gather(self) -> Evidence:
+        """A failure is expected once. If it is still there after that, memory has misled us."""
+        expected = [mode for mode in self.recalled if mode.finding not in self._found]
+        evidence = gather(self.profile, self.workspace, self.vouched, expected)
+        self._probes += evidence.probes
+        return evidence
+
+    def _note(self, findings: list[Finding]) -> None:
+        now = {finding.key for finding in findings}
+        self._cured = [mode for mode in self._cured if mode.finding not in now] + [
+            FailureMode(case=self.id, probe=finding.probe, finding=finding.key, remedy=remedy)
+            for finding in self.findings
+            for remedy in self._remedies[-1:]
+            if finding.key not in now
+        ]
+        for finding in findings:
+            if finding.key not in self._found and finding.part != "operator":
+                self._found[finding.key] = None
+                self.operator.say(f"Found {finding}")
+        self.findings = findings
+
+    def _state(self) -> str:
+        files = [*self.profile.contract.files, *(e.file for e in self._history), self.known.pipeline.rig_file or ""]
+        return content_hash(f"{self.profile.seal} {self.workspace.digest(files)} {len(self._history)} {self.instructions}")
+
+    def _write(self, edit: Edit) -> None:
+        folder = edits_folder(self.profile.folder, self.id)
+        folder.mkdir(0o700, parents=True, exist_ok=True)  # A backup holds whatever secrets its file does.
+        write_file(backup := folder / f"{len(self._history) + 1:03}.json", edit.model_dump_json(indent=1))
+        try:
+            self.workspace.apply(edit)
+        except InputError:
+            backup.unlink()
+            raise
+        self._history.append(edit)
+
+    def _objections(self, edit: Edit) -> Iterator[str]:
+        before, after = edit.before or "", edit.after or ""
+        if self.workspace.path(edit.file).is_relative_to(self.profile.folder.resolve()):
+            yield "the file is part of the profile"
+        if edit.before == edit.after:
+            yield "it changes nothing"
+        if after.count(HIDDEN) > before.count(HIDDEN):
+            yield "it would overwrite a secret"
+        old = {*before.splitlines(), *self.profile.contract.files.get(edit.file, "").splitlines()}
+        if reason := text_refusal("\n".join(line for line in after.splitlines() if line not in old)):
+            yield f"{reason}, which is for the operator to do"
+        for address in set(_ADDRESS.findall(plain(after))) - self._addresses:
+            with suppress(ValueError):
+                if not ipaddress.ip_address(address).is_loopback:
+                    yield f"neither the profile nor the workspace names the address {address}"
+        rig_file, driver = self.known.pipeline.rig_file, self.known.about.driver
+        if rig_file and driver and self.workspace.path(edit.file) == self.workspace.path(rig_file):
+            was, now = (_settings(driver, text) for text in (before, after))
+            for key, value in now.items() if was else ():
+                if value != was.get(key) and needs_vouching(self.known, key, value):
+                    yield f"only the operator may make {key} differ from the profile in that way"
+
+
+def _settings(driver: str, text: str) -> dict[str, JsonValue]:
+    try:
+        return leaves(rig_settings(driver, parse_layer(text.removeprefix("\ufeff"), "the rig file")))
+    except InputError:
+        return {}

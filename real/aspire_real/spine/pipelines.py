@@ -1,0 +1,116 @@
+"""The teleoperation under test, running in the background: ours, or the lab's own command with its topics."""
+
+import re
+import subprocess
+import tempfile
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from typing import IO, NamedTuple
+
+import numpy as np
+
+from aspire.contracts.values import Floats
+from aspire_real.errors import RigError
+from aspire_real.settings import RigSettings
+from aspire_real.spine.evidence import read_output
+from aspire_real.spine.facts import Knowledge, Topic, kind_of
+from aspire_real.spine.findings import Finding
+from aspire_real.spine.runner import Runner, tail
+from aspire_real.station import Station
+from aspire_real.teleop import Teleop
+
+_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+_LONGEST_LINE = 32_000_000
+_REMEMBERED_FRAMES = 256
+
+
+class Sample(NamedTuple):
+    """The pipeline at one moment.
+
+    Attributes:
+        poses: By part, the joints in radians and then the gripper from 0 to 1, of the arms that have reported.
+        frames: By part, how many different images each camera has given.
+    """
+
+    poses: dict[str, Floats]
+    frames: dict[str, int]
+
+
+class PipelineError(Exception):
+    """Teleoperation has stopped."""
+
+    def __init__(self, finding: Finding) -> None:
+        self.finding = finding
+
+
+@contextmanager
+def our_pipeline(rig: RigSettings) -> Iterator[Callable[[], Sample]]:
+    """Runs what `aspire real teleop` runs. However the block is left, the arms come to rest and hold."""
+
+    def raise_its_fault() -> None:
+        if fault := running.result().fault:
+            raise RigError(fault.part, fault.cause, fault.detail)
+
+    def sample() -> Sample:
+        if running.done():
+            raise_its_fault()
+        sensed, poses = station.monitor.sensed, {}
+        for arm, (side, reading) in enumerate(session.readings.items()):
+            poses[f"{side}.follower"] = np.append(sensed.joints[arm], sensed.openings[arm])
+            if reading:
+                poses[f"{side}.leader"] = np.append(reading.joints, reading.opening)
+        return Sample(poses, {f"camera.{name}": count for name, count in session.frames.items()})
+
+    with Station(rig) as station, ThreadPoolExecutor(1) as thread:
+        session = Teleop(station, engage=True)
+        running = thread.submit(session.run)
+        try:
+            while not (session.is_running or running.done()):
+                session.stopping.wait(0.01)
+            yield sample
+        finally:
+            session.stopping.set()
+        raise_its_fault()
+
+
+@contextmanager
+def their_pipeline(known: Knowledge, runner: Runner) -> Iterator[Callable[[], Sample]]:
+    """Runs the lab's command, and listens to each required part's topic."""
+    latest = Sample({}, {})
+
+    def sample() -> Sample:
+        if process.poll() is not None:
+            raise PipelineError(read_output(known, "pipeline", "failed", tail(output) or "It has ended."))
+        for part, listener in listeners.items():
+            if listener.poll() is not None:
+                detail = f"The probe of {part} has ended, with status {listener.returncode}."
+                raise PipelineError(read_output(known, "pipeline", "failed", f"{tail(output)}\n{detail}"))
+        return Sample(dict(latest.poses), dict(latest.frames))
+
+    with tempfile.TemporaryFile() as output, ExitStack() as stack:
+        try:
+            process, listeners = stack.enter_context(runner.started("pipeline.command", output)), {}
+            for part in known.topics.keys() & known.required.keys():
+                listeners[part] = stack.enter_context(runner.started(f"topics.{part}", subprocess.PIPE))
+                arguments = part, known.topics[part], listeners[part].stdout, latest
+                threading.Thread(target=_listen, args=arguments, daemon=True).start()
+        except OSError as error:
+            raise PipelineError(read_output(known, "pipeline", "failed", f"Cannot start it: {error}")) from None
+        yield sample
+
+
+def _listen(part: str, topic: Topic, stream: IO[bytes], latest: Sample) -> None:
+    """A driver may publish old values at full rate, so only their content counts."""
+    pattern, seen = re.compile(topic.pattern), deque[int](maxlen=_REMEMBERED_FRAMES)
+    with stream:
+        while line := stream.readline(_LONGEST_LINE):
+            if not (found := pattern.search(line.decode(errors="replace"))) or not found[1]:
+                continue
+            if kind_of(part) == "camera":
+                latest.frames[part] = latest.frames.get(part, 0) + (hash(found[1]) not in seen)
+                seen.append(hash(found[1]))
+            elif len(numbers := [float(number) for number in _NUMBER.findall(found[1])]) > 1:
+                latest.poses[part] = np.array([*numbers[:-1], numbers[-1] / topic.gripper_open])
