@@ -65,7 +65,7 @@ def move_linear(
     poses = pose_or_poses if isinstance(pose_or_poses, list) else [pose_or_poses]
     path = _straight_path(rig, arm, poses)
     until = replace(_LINE_END, hold_ticks=_LINE_END.hold_ticks + len(path) // 2)
-    result = follow(rig, Motion({arm: path}, {}, until, _LEAD_RAD))
+    result = follow(rig, Motion({arm: path}, {}, until, _LEAD_RAD, stop_on_contact))
     checked = check_arrival(rig, result, {arm: poses[-1]}, tolerance)
     if result.diagnostics["end"] != "stalled":
         return checked

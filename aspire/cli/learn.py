@@ -1,11 +1,12 @@
 """`aspire learn`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from aspire.cli import options
+from aspire.cli.real import rigs
 
 if TYPE_CHECKING:
     from aspire_evosearch.results import Learned
@@ -27,6 +28,12 @@ def learn(
     perception: options.Perception = None,
     skills: options.Skills = None,
     replay: Annotated[Path | None, Option(help="Run this run again from its transcripts, with no model call.")] = None,
+    robot: rigs.Robot = None,
+    rig_file: rigs.RigFile = None,
+    use_twin: rigs.UseTwin = False,
+    scene: rigs.SceneName = None,
+    instruction: rigs.Instruction = None,
+    allow_motion: rigs.AllowMotion = False,
     workers: options.Workers = None,
     address: options.Address = None,
     wandb: options.Wandb = None,
@@ -35,7 +42,7 @@ def learn(
     as_json: options.Json = False,
 ) -> None:
     """Write, repair and evolve a program for each task, and keep what worked as skills. Run it again to resume."""
-    from aspire.cli.output import show_json, working
+    from aspire.cli.output import show, show_json, working
     from aspire.cli.results import show_estimates
     from aspire.config import load_config
     from aspire.contracts.errors import InputError
@@ -44,22 +51,36 @@ def learn(
     from aspire_evosearch import campaign
     from aspire_evosearch.learner import CampaignLearner
 
-    config = load_config(
-        config_file,
-        tasks=tasks or None,
-        agent=agent,
-        protocol=protocol,
-        perception=perception,
-        skills=skills,
-        model={"name": model},
-        budgets={"campaign": {"dollars": max_cost}},
-        coordinator={"tasks_at_once": at_once},
-        search={"extra_seeds": extra_seeds},
-    )
+    settings: dict[str, Any] = {
+        "agent": agent,
+        "protocol": protocol,
+        "perception": perception,
+        "skills": skills,
+        "model": {"name": model},
+        "budgets": {"campaign": {"dollars": max_cost}},
+        "coordinator": {"tasks_at_once": at_once},
+        "search": {"extra_seeds": extra_seeds},
+    }
+    config = load_config(config_file, tasks=tasks or None, **settings)
     if replay and config != load_config():
         raise InputError("A replay takes its tasks and settings from the run. Give only --workers, --out and --json.")
     if model and "anthropic" not in config.agents:
         raise InputError(f"--model is for the agent anthropic, and the agent is {config.agent}. Add --agent anthropic.")
+    if robot or rig_file or use_twin or scene or instruction or allow_motion:
+        from aspire.cli.real.learning import learn_on_rig
+        from aspire.cli.real.sessions import Request
+
+        if tasks or replay or workers or address or dry_run:
+            raise InputError("A rig takes --instruction, and no tasks, --replay, --workers, --address or --dry-run.")
+        request = Request(robot, rig_file, use_twin, scene, instruction, allow_motion, config_file, settings)
+        with working(bar=False) as progress:
+            learned, cost = learn_on_rig(request, out, progress)
+            if wandb:
+                mirror(learned.folder, wandb, progress, ("", 0))
+        if as_json:
+            return show_json(learned.model_dump(mode="json") | {"cost": cost.model_dump()})
+        _show(learned)
+        return show(f"Cost:     {cost}")
     if dry_run:
         if replay:
             raise InputError("A replay has no dry run. It calls no model, and runs as many episodes as the run did.")

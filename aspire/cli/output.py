@@ -66,8 +66,12 @@ class _Bar(Progress):
 
 
 @contextmanager
-def working() -> Iterator[Progress]:
-    """Shows a progress bar, and meanwhile sends to standard error whatever the simulator prints, even from C."""
+def working(*, bar: bool = True) -> Iterator[Progress]:
+    """Shows a progress bar, and meanwhile sends to standard error whatever the simulator prints, even from C.
+
+    Args:
+        bar: False for a command that asks questions, which a bar would draw over.
+    """
     console = _console(stderr=True)
     display = rich.progress.Progress(
         rich.progress.TextColumn("{task.description}", markup=False),
@@ -77,7 +81,7 @@ def working() -> Iterator[Progress]:
         console=console,
         transient=True,
         refresh_per_second=4,
-        disable=not console.is_terminal,
+        disable=not (bar and console.is_terminal),
     )
     stdout = os.dup(1)
     os.dup2(2, 1)

@@ -31,14 +31,14 @@ def replay(
             {
                 "task": info.task,
                 "seed": info.seed,
-                **check.model_dump(),
+                **(check.model_dump() if check else {"reproduced": None}),
                 "seconds_by_use": info.seconds_by_use,
                 "media": media,
             }
         )
     else:
-        show(f"{info.task}, seed {info.seed}: {info.instruction}", f"Replay: {check}")
+        show(f"{info.task}, seed {info.seed}: {info.instruction}", f"Replay: {check or 'a real trial is only shown.'}")
         show(f"Time:   {info.seconds:.2f} s: " + ", ".join(f"{use} {s:.2f}" for use, s in info.seconds_by_use.items()))
         show(*(f"Media:  {path}" for path in dict.fromkeys(f.parent if f.stem[0].isdigit() else f for f in files)))
-    if not check.reproduced:
+    if check and not check.reproduced:
         raise Exit(1)

@@ -1,11 +1,14 @@
 """`aspire run`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from aspire.cli import options
+
+if TYPE_CHECKING:
+    from aspire.evaluation.evaluator import Episode
 
 _SHOWN_CALLS = 60
 
@@ -23,11 +26,9 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Run one episode, and show its trace and diagnosis."""
-    from aspire.cli.output import show, show_json, show_table, working
+    from aspire.cli.output import working
     from aspire.config import load_config
     from aspire.contracts.errors import InputError
-    from aspire.contracts.trials import name_perception
-    from aspire.episodes.record import read_calls, read_output
     from aspire.evaluation.evaluator import Evaluator
     from aspire.evaluation.programs import plan_trials
     from aspire.evaluation.tasks import benchmark_of, resolve_tasks
@@ -41,11 +42,19 @@ def run(
         )
     with working() as progress, Evaluator(out, progress=progress) as evaluator:
         (episode,) = evaluator.run(trials, tasks[0])
+    show_episode(episode, as_json)
+
+
+def show_episode(episode: "Episode", as_json: bool) -> None:
+    """Prints an episode's trace, output and diagnosis."""
+    from aspire.cli.output import show, show_json, show_table
+    from aspire.contracts.trials import name_perception
+    from aspire.episodes.record import read_calls, read_info, read_output
+
     if as_json:
         return show_json(episode.summary())
-
     outcome, calls = episode.outcome, read_calls(episode.path)
-    show(f"{outcome.task}, seed {outcome.seed}: {benchmark_of(outcome.task).instruction(outcome.task)}")
+    show(f"{outcome.task}, seed {outcome.seed}: {read_info(episode.path).instruction}")
     rows = [
         (c.line, " > ".join([*c.skills[:1], c.tool]) + f" x{c.repeats}" * (c.repeats > 1), c.ticks[1], c.error or "ok")
         for c in calls[:_SHOWN_CALLS]
@@ -58,7 +67,7 @@ def run(
     if len(printed) > _SHOWN_CALLS:
         printed[_SHOWN_CALLS:] = [f"... and {len(printed) - _SHOWN_CALLS} more lines in trace/output.txt."]
     show(*printed, "")
-    verdict = "solved" if outcome.task_success else "not solved"
+    verdict = "solved" if outcome.task_success else "uncertain" if outcome.verdict == "uncertain" else "not solved"
     show(f"Task:      {verdict} ({name_perception(outcome.perception)}, {outcome.ticks} ticks)")
     problem = f" at line {outcome.line}: {outcome.error}" if outcome.line else f": {outcome.error}"
     show(f"Program:   {outcome.termination_reason}{problem if outcome.error else ''}")

@@ -6,11 +6,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from aspire.cli import options
+from aspire.cli.real import rigs
 
 
 def teach(
-    task: Annotated[str, Option(help="The task whose scene shows the object. With --from-masks: tasks or suites.")],
     name: Annotated[str | None, Argument(help="What programs will call the object, such as 'green mug'.")] = None,
+    task: Annotated[
+        str | None, Option(help="The task whose scene shows the object. With --from-masks: tasks or suites.")
+    ] = None,
     seeds: Annotated[str | None, Option("--seed", "--seeds", help="Development seeds only.")] = None,
     camera: Annotated[str | None, Option(help="Default: agentview.")] = None,
     points: Annotated[list[str] | None, Option("--point", help="A pixel X,Y on the object. Give about three.")] = None,
@@ -18,6 +21,10 @@ def teach(
     from_masks: Annotated[bool, Option("--from-masks", help="Learn all in the tasks from the simulator.")] = False,
     scenes: Annotated[int, Option(min=1, help="With --from-masks: varied scenes of each task.")] = 32,
     epochs: Annotated[int, Option(min=1, max=1000, help="With --from-masks: passes over them.")] = 8,
+    robot: rigs.Robot = None,
+    rig_file: rigs.RigFile = None,
+    use_twin: rigs.UseTwin = False,
+    scene: rigs.SceneName = None,
     workers: options.Workers = None,
     out: Annotated[Path, Option(help="The exemplars folder to add to.")] = Path("exemplars"),
     as_json: options.Json = False,
@@ -26,6 +33,16 @@ def teach(
     from aspire.cli.output import working
     from aspire.contracts.errors import InputError
     from aspire.evaluation.tasks import resolve_tasks
+
+    is_on_a_rig = bool(robot or rig_file or use_twin or scene)
+    if bool(task) == is_on_a_rig or (is_on_a_rig and from_masks):
+        raise InputError("Give either a simulated --task, or a --robot or --rig. Only a task has masks.")
+    if not task:
+        from aspire.cli.pointing import Request, teach_object
+        from aspire.cli.real.sessions import look_through
+
+        request = Request.of(name, points or [], click)
+        return teach_object(request, *look_through(camera, robot, rig_file, use_twin, scene, seeds), out, as_json)
 
     tasks = resolve_tasks([task])
     if from_masks:

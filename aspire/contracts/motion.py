@@ -126,12 +126,14 @@ class Motion:
         grippers: A command for each waypoint, by arm. A gripper that is left out keeps its last one.
         max_lead: The next waypoint waits while it is further than this from any joint, in radians. So a loaded arm
             keeps to its path, and a blocked one comes to rest instead of sliding away.
+        until_contact: The program expects to touch something. To a real robot, any other contact is a fault.
     """
 
     waypoints: Mapping[str, Floats]
     grippers: Mapping[str, Floats]
     until: StopCondition
     max_lead: float = np.inf
+    until_contact: bool = False
 
 
 MotionEnd = Literal["arrived", "stalled", "timeout", "truncated"]

@@ -26,6 +26,11 @@ class TaskContext(Value):
     metadata: dict[str, Any]
 
 
+def tick_budget(used: int, limit: int) -> dict[str, Any]:
+    """Returns a task context's `metadata`."""
+    return {"episode_max_steps": limit, "episode_steps_used": used, "episode_steps_remaining": limit - used}
+
+
 class RobotInfo(Value):
     """What does not change about a robot. The dicts are by arm.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from aspire.contracts.kinematics import ArmChain
 from aspire.contracts.motion import Motion, MotionEnd, StopCondition
 from aspire.contracts.observation import CameraObservation, RobotInfo, RobotState, TaskContext
-from aspire.contracts.trials import StartMode
+from aspire.contracts.trials import Judgement, Program, StartMode
 
 Recording = Mapping[str, NDArray[Any]]
 
@@ -116,11 +116,25 @@ class Simulator(Adapter, Protocol):
         """Sends a recording's commands again."""
 
 
+@runtime_checkable
+class RealRobot(Adapter, Protocol):
+    """An adapter whose episodes cannot be had again, so each leaves a record however it ends.
+
+    Attributes:
+        verdict: Whether the task is solved, as the operator answered when `task_success` asked.
+    """
+
+    verdict: Judgement
+
+    def admit(self, program: Program) -> None:
+        """Raises `InputError` for a program that assumes another robot."""
+
+
 class Benchmark(Protocol):
     """A family of tasks with their seeds and limits. It must be cheap to import.
 
     Attributes:
-        suites: The ids of each suite's tasks.
+        suites: The ids of each suite's tasks. A real robot's suite lists none, since its users name their own.
         groups: Names that stand for several suites.
         seeds: The sets `dev`, `unseen` and `heldout`.
         tick_limits: The ticks that each protocol allows.

@@ -6,6 +6,7 @@ from typing import Final, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 StartMode = Literal["seeded", "saved"]
+Judgement = Literal["yes", "no", "uncertain"]
 Track = Literal["sim-masks", "pixels"]
 
 SIM_MASKS: Final = "sim-masks"

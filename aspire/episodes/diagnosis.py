@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from aspire.contracts.errors import ErrorCode
 from aspire.contracts.observation import EMPTY_OPENING
+from aspire.contracts.trials import Judgement
 from aspire.episodes.record import Call, Diagnosis, Failure, line_of, skills_in
 from aspire.sandbox.ending import TerminationReason
 from aspire.sandbox.host import Ending
@@ -15,6 +16,7 @@ _FAILURES = {
     ErrorCode.NO_GRASP: Failure.UNREACHABLE,
     ErrorCode.IK_UNREACHABLE: Failure.UNREACHABLE,
     ErrorCode.PLANNING_FAILED: Failure.UNREACHABLE,
+    ErrorCode.SAFETY_INTERLOCK: Failure.UNREACHABLE,
     ErrorCode.CONTROLLER_FAILED: Failure.STALLED,
     ErrorCode.TIMEOUT: Failure.STALLED,
     ErrorCode.TRUNCATED: Failure.OUT_OF_TICKS,
@@ -25,8 +27,14 @@ _NEARLY_CLOSED = 0.05
 _Finding = tuple[int, Failure, str]
 
 
-def diagnose(calls: Sequence[Call], ending: Ending) -> Diagnosis:
+def diagnose(calls: Sequence[Call], ending: Ending, verdict: Judgement | None = None) -> Diagnosis:
     """Explains an episode that did not solve its task."""
+    if ending.reason is TerminationReason.SAFETY_STOP:
+        last, skill = len(calls) - 1 if calls else None, next(iter(skills_in(ending.stack)), None)
+        where = {"call": last, "line": line_of(ending.stack), "skill": skill}
+        return Diagnosis.model_validate({"failure": Failure.SAFETY_STOP, "summary": ending.message, **where})
+    if verdict == "uncertain":
+        return Diagnosis(failure=Failure.UNCERTAIN, summary="Nobody could tell whether the task is solved.")
     findings = [*_failed_calls(calls, ending), *_lost_objects(calls)]
     if findings:
         index, failure, detail = min(findings, key=lambda finding: finding[0])

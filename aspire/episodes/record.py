@@ -14,7 +14,7 @@ from pydantic import JsonValue
 
 from aspire.contracts.errors import ErrorCode, InputError
 from aspire.contracts.protocols import Recording
-from aspire.contracts.trials import Conditions, Model, Program, Track
+from aspire.contracts.trials import Conditions, Judgement, Model, Program, Track
 from aspire.files import read_stored
 from aspire.sandbox.ending import PROGRAM_FILE, Stack, TerminationReason
 from aspire.stopwatch import Account
@@ -60,6 +60,8 @@ class Failure(StrEnum):
     OUT_OF_TICKS = "out_of_ticks"
     PROGRAM_ERROR = "program_error"
     GOAL_MISSED = "goal_missed"
+    SAFETY_STOP = "safety_stop"
+    UNCERTAIN = "uncertain"
 
 
 class Diagnosis(Model):
@@ -89,6 +91,7 @@ class Outcome(Model):
     result: JsonValue
     skills_used: tuple[str, ...]
     diagnosis: Diagnosis | None
+    verdict: Judgement | None = None  # The operator's, on a real robot.
 
 
 class RunInfo(Model):

@@ -1,9 +1,12 @@
 """Runs one episode."""
 
+from collections.abc import Callable
+from functools import partial
+
 from aspire.api import Rig
-from aspire.contracts.errors import ErrorCode
-from aspire.contracts.protocols import Adapter
-from aspire.contracts.trials import Trial
+from aspire.contracts.errors import EngineError, ErrorCode, InputError
+from aspire.contracts.protocols import Adapter, RealRobot
+from aspire.contracts.trials import Program, Trial
 from aspire.episodes.diagnosis import diagnose
 from aspire.episodes.record import Outcome, Record, RunInfo, assemble, line_of
 from aspire.episodes.trace import Tracer
@@ -20,11 +23,14 @@ def run_episode(adapter: Adapter, server: ForkServer, trial: Trial, environment:
         adapter.reset(trial.seed, conditions.start, trial.tick_limit)
         tracer = Tracer(Rig(adapter, conditions), conditions.limits)
         tools = Tools(list(tracer.tools), adapter.robot.embodiment, tracer.call)
-        ending = run_program(server, trial.program, tools, conditions.limits)
+        real = adapter if isinstance(adapter, RealRobot) else None
+        run = partial(run_program, server, trial.program, tools, conditions.limits)
+        ending = _ending_on(real, trial.program, run) if real else run()
         calls = tracer.finish()
         # MuJoCo answers a divergence by resetting its state, in which a drawer is shut and a stove is off.
         solved = ending.reason is not TerminationReason.PHYSICS_DIVERGED and adapter.task_success()
 
+    verdict = real.verdict if real else None
     program_ok = ending.reason is TerminationReason.COMPLETED
     ran_out = program_ok and any(call.error_code is ErrorCode.TRUNCATED for call in calls)
     outcome = Outcome(
@@ -40,7 +46,8 @@ def run_episode(adapter: Adapter, server: ForkServer, trial: Trial, environment:
         ticks=adapter.ticks,
         result=ending.result,
         skills_used=ending.skills,
-        diagnosis=None if solved else diagnose(calls, ending),
+        diagnosis=None if solved else diagnose(calls, ending, verdict),
+        verdict=verdict,
     )
     info = RunInfo(
         task=trial.task,
@@ -55,6 +62,16 @@ def run_episode(adapter: Adapter, server: ForkServer, trial: Trial, environment:
     )
     trace_files = {"arrays.npz": tracer.arrays.packed(), "output.txt": ending.output.encode()}
     return assemble(info, trial.program, outcome, calls, trace_files, adapter.recording())
+
+
+def _ending_on(robot: RealRobot, program: Program, run: Callable[[], Ending]) -> Ending:
+    try:
+        robot.admit(program)
+        return run()
+    except InputError as error:
+        return Ending(TerminationReason.REJECTED, str(error), [], None, "")
+    except EngineError as error:  # In simulation, the trial would be run again.
+        return Ending(TerminationReason.SAFETY_STOP, str(error), [], None, "")
 
 
 def _error(ending: Ending) -> str | None:

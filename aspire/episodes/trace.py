@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from aspire.api import Rig
 from aspire.api.registry import tools_for
-from aspire.contracts.errors import PhysicsDivergedError, ToolError
+from aspire.contracts.errors import ErrorCode, PhysicsDivergedError, RobotStoppedError, ToolError
 from aspire.contracts.protocols import Moment
 from aspire.contracts.results import ApiError, LocalizationResult, Result, SegmentationSet, StepResult
 from aspire.contracts.trials import Limits
@@ -72,6 +72,9 @@ class Tracer:
         except ToolError as error:
             self._note(name, arguments, ApiError(error.code, str(error)), stack, first_tick, started)
             raise
+        except RobotStoppedError as error:
+            self._note(name, arguments, ApiError(ErrorCode.SAFETY_INTERLOCK, str(error)), stack, first_tick, started)
+            raise ProgramStoppedError(TerminationReason.SAFETY_STOP, str(error)) from None
         except PhysicsDivergedError as error:
             raise ProgramStoppedError(TerminationReason.PHYSICS_DIVERGED, str(error)) from None
         self._note(name, arguments, answer, stack, first_tick, started)

@@ -43,7 +43,7 @@ def task_folder(task: str) -> Path:
 
 def all_tasks() -> list[str]:
     """Returns every installed task."""
-    return resolve_tasks(_suites())
+    return resolve_tasks(suite for suite, benchmark in _suites().items() if benchmark.suites[suite])
 
 
 def resolve_tasks(names: Iterable[str]) -> list[str]:
@@ -61,6 +61,10 @@ def _expand(name: str) -> list[str]:
     if suite not in suites:
         raise UnknownNameError.among("task, suite or group", name, [*suites, *groups])
     tasks = [f"{suite}:{task_id}" for task_id in suites[suite].suites[suite]]
+    if not tasks:
+        if not re.fullmatch(r"\w+:\w+", name):
+            raise InputError(f"{suite} is a robot, whose tasks come from instructions. See `aspire real --help`.")
+        return [name]
     if colon and name not in tasks:
         numbered = tasks[0].endswith(":0")
         choices = f"{tasks[0]} to {tasks[-1]}" if numbered else ", ".join(tasks)

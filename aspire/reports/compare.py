@@ -8,6 +8,7 @@ import numpy as np
 
 from aspire.contracts.errors import InputError, UnknownNameError
 from aspire.contracts.trials import Model, Score
+from aspire.episodes.record import Failure
 from aspire.reports.runs import BUDGETS, Arm, Run, load, read_manifest
 from aspire.reports.statistics import bootstrap_difference, exact_paired_p, wilson
 
@@ -161,9 +162,11 @@ def _notes(runs: Sequence[Run], unpaired: int, unfinished: int) -> list[str]:
     environments: dict[tuple[str, str], set[str]] = {}
     for row in (row for run in runs for row in run.scores if row.environment):
         environments.setdefault((row.task, row.perception), set()).add(row.environment)
+    unjudged = sum(row.failure in (Failure.UNCERTAIN, Failure.SAFETY_STOP) for run in runs for row in run.scores)
     notes = {
         f"{unpaired} episodes are left out, since not every run has their task and seed.": unpaired,
         f"{unfinished} runs are left out, since they have no scores yet.": unfinished,
+        f"{unjudged} real trials were stopped or have the verdict uncertain, and count as unsolved.": unjudged,
         "The runs differ in their code, libraries or machine.": any(len(its) > 1 for its in environments.values()),
         "An agent was not confined: its isolation is advisory.": any(
             (run.stored("summary.json") or {}).get("isolation") == "advisory" for run in runs

@@ -30,6 +30,7 @@ class Evidence:
         self._simulator, self._folder = simulator, folder
         simulator.reset(self.info.seed, self.info.conditions.start, self.info.tick_limit)
         self._moment = lru_cache(2)(partial(simulator.recall, self.recording))  # Neighbouring calls share a frame.
+        self._moment(0)  # Only a real robot's record says what that robot was.
 
     @property
     def cameras(self) -> Sequence[str]:

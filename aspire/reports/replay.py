@@ -63,8 +63,10 @@ class Replay:
     def __exit__(self, *_: object) -> None:
         self._simulator.close()
 
-    def check(self) -> Reproduction:
-        """Sends the recorded commands from the recorded start, and compares what happens with the record."""
+    def check(self) -> Reproduction | None:
+        """Sends the recorded commands from the recorded start, and compares. A real robot's are never sent again."""
+        if self.evidence.outcome.verdict:
+            return None
         simulator, info, recorded = self._simulator, self.info, self.evidence.recording
         simulator.reset(info.seed, info.conditions.start, info.tick_limit)
         solved = False

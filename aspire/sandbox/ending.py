@@ -20,6 +20,7 @@ class TerminationReason(StrEnum):
     CALL_LIMIT = "call_limit"
     CRASHED = "crashed"
     PHYSICS_DIVERGED = "physics_diverged"
+    SAFETY_STOP = "safety_stop"
 
     @property
     def depends_on_clock(self) -> bool:

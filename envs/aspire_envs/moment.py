@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from aspire.contracts.observation import CameraObservation, RobotInfo, RobotState, TaskContext
+from aspire.contracts.observation import CameraObservation, RobotInfo, RobotState, TaskContext, tick_budget
 from aspire.contracts.values import Floats, defer
 from aspire.scene import renderer
 from aspire.scene.transforms import pose_of
@@ -58,12 +58,7 @@ class SimMoment:
 
     @property
     def task_context(self) -> TaskContext:
-        scene, used = self.senses.scene, self.instant.tick
-        budget = {
-            "episode_max_steps": self.tick_limit,
-            "episode_steps_used": used,
-            "episode_steps_remaining": self.tick_limit - used,
-        }
+        scene, budget = self.senses.scene, tick_budget(self.instant.tick, self.tick_limit)
         suite = scene.task.partition(":")[0]
         return TaskContext(suite, scene.task_id, scene.name, scene.instruction, scene.embodiment, budget)
 

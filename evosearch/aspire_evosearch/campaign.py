@@ -1,5 +1,6 @@
 """A whole learning run."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -38,18 +39,20 @@ def learn(
     workers: int | Workers = 1,
     progress: Progress | None = None,
     replayed: Path | None = None,
+    open_evaluator: Callable[[Path, int | Workers, Progress | None], Evaluator] = Evaluator,
 ) -> Learned:
     """Runs the learning loop on `config.tasks`. Calling it again with the same folder resumes it.
 
     Args:
         out: The run's folder. Default: one under `results/` that is named after the settings.
         replayed: See `replay`.
+        open_evaluator: A real robot brings its own.
     """
     config, library = checked(config), library_of(config)
     path = out or default_folder(config, library)
     with ExitStack() as stack:
         folder = stack.enter_context(RunFolder(path, config, library))
-        evaluator = stack.enter_context(Evaluator(path, workers, progress))
+        evaluator = stack.enter_context(open_evaluator(path, workers, progress))
         workplace = Workplace(config, evaluator, replayed)
         agents = {name: stack.enter_context(closing(plugins.load("agents", name)(workplace))) for name in config.agents}
         folder.begin()

@@ -78,6 +78,12 @@ class Placement(Model):
     def of(cls, pose: Pose) -> Self:
         return cls(position_m=pose.position.round(6).tolist(), quaternion_wxyz=pose.quaternion_wxyz.round(7).tolist())
 
+    def distance_to(self, other: "Placement") -> tuple[float, float]:
+        """Returns millimetres and degrees."""
+        gap = np.linalg.solve(self.as_matrix(), other.as_matrix())
+        turn = np.arccos(min((np.trace(gap[:3, :3]) - 1) / 2, 1))
+        return 1000 * float(np.linalg.norm(gap[:3, 3])), float(np.degrees(turn))
+
     def as_matrix(self) -> Floats:
         return Pose(np.array(self.position_m), np.array(self.quaternion_wxyz), BASE_FRAME).as_matrix()
 
@@ -214,6 +220,10 @@ class RigSettings(Model):
     def changed(self, *changes: dict[str, Any]) -> "RigSettings":
         """Returns these settings with some changes, which nest as a rig file does."""
         return rig_settings(self.robot, self.model_dump(mode="json"), *changes)
+
+    def uncalibrated(self) -> Self:
+        cameras = {name: camera.model_copy(update={"pose": None}) for name, camera in self.cameras.items()}
+        return self.model_copy(update={"cameras": cameras})
 
     def as_yaml(self) -> str:
         return yaml.safe_dump(self.model_dump(mode="json"), sort_keys=False, default_flow_style=None, width=120)

@@ -32,9 +32,7 @@ class Station:
 
     def __init__(self, rig: RigSettings) -> None:
         self.rig = rig
-        for side in rig.sides:
-            if not rig.arms[side].link:
-                raise UnsetError(f"{side}.follower", f"arms.{side}.{'address' if isinstance(rig, DobotRig) else 'can'}")
+        check_links(rig)
         with ExitStack() as self._opened:
             for side in rig.sides:
                 self._opened.enter_context(_owning(rig, side))
@@ -47,7 +45,8 @@ class Station:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._opened.close()
+        with self._opened:
+            self.monitor.close()
 
     @cached_property
     def leaders(self) -> dict[str, Leader]:
@@ -74,6 +73,13 @@ class Station:
     def _keep(self, device: Device) -> Device:
         self._opened.enter_context(closing(device))
         return device
+
+
+def check_links(rig: RigSettings) -> None:
+    """Raises `InputError` unless the settings say where each follower is."""
+    for side in rig.sides:
+        if not rig.arms[side].link:
+            raise UnsetError(f"{side}.follower", f"arms.{side}.{'address' if isinstance(rig, DobotRig) else 'can'}")
 
 
 def open_follower(rig: RigSettings, side: str) -> Follower:

@@ -17,6 +17,11 @@ RigFile = Annotated[Path | None, Option("--rig", help="The rig file, which `aspi
 UseTwin = Annotated[bool, Option("--twin", help="Start a twin for this command, and contact nothing else.")]
 SceneName = Annotated[str | None, Option("--scene", help="The twin's scene: stack, two_cubes, board or a YAML file.")]
 AllowMotion = Annotated[bool, Option("--allow-motion", help="Enable the arms. Without it, nothing moves.")]
+Instruction = Annotated[str | None, Option(help="What the robot is to do. Default: the scene's instruction.")]
+Perception = Annotated[str | None, Option(help="The perception provider. Default: exemplar.")]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="The scene's number, by which a twin lays its objects out.")]
+
+DEFAULT_SCENE, DEFAULT_SEED = "stack", 1001
 
 
 class Chosen(NamedTuple):
@@ -32,22 +37,28 @@ def chosen_rig(
 ) -> Iterator[Chosen]:
     """With a twin, only the limits and the exemplars are taken from a rig file, and so never an address."""
     from aspire_real.settings import load_rig, read_layer
+    from aspire_real.twin.control import start_twin
+    from aspire_real.twin.layout import limits_for_twin
+    from aspire_real.twin.scene import load_scene
 
-    rig = load_rig(robot, file)
+    rig, laid_out = load_rig(robot, file), load_scene(scene or DEFAULT_SCENE)
     if not use_twin:
         yield Chosen(rig, None)
         return
-    from aspire_real.twin.control import start_twin
-    from aspire_real.twin.scene import load_scene
+    with start_twin(rig.robot, laid_out, **twin_options) as twin:
+        yield Chosen(twin.rig.changed(limits_for_twin(rig, read_layer(file) if file else {})), twin)
 
-    layer = read_layer(file) if file else {}
-    taken: dict[str, Any] = {key: layer[key] for key in ("limits", "exemplars") if key in layer}
-    for side in rig.arms:
-        arm = (layer.get("arms") or {}).get(side) or {}
-        own = {key: arm[key] for key in ("home_rad", "joint_limits_rad", "workspace_m") if key in arm}
-        taken.setdefault("arms", {})[side] = own
-    with start_twin(rig.robot, load_scene(scene or "stack"), **twin_options) as twin:
-        yield Chosen(twin.rig.changed(taken), twin)
+
+def new_folder(out: Path | None, kind: str) -> Path:
+    """Returns a folder that holds nothing yet, since work on a robot is never resumed."""
+    from aspire.contracts.errors import InputError
+    from aspire_real.demonstrations import new_id
+
+    if out and out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(
+            f"{out} is not an empty folder, and trials on a robot are never resumed. Choose another --out."
+        )
+    return out or Path("results", f"{kind}-{new_id()}")
 
 
 @contextmanager

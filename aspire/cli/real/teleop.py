@@ -32,7 +32,10 @@ def teleop(
     from aspire_real.teleop import Teleop, only_listens
     from aspire_real.twin.hands import waving
 
-    with working() as progress, rigs.chosen_rig(robot, rig_file, use_twin, scene, replay_frames=True) as (rig, twin):
+    with (
+        working(bar=False) as progress,
+        rigs.chosen_rig(robot, rig_file, use_twin, scene, replay_frames=True) as (rig, twin),
+    ):
         if only_listens(rig):
             progress.say("The leaders drive the followers directly. This only listens, and can enforce no limit.")
         elif not allow_motion:

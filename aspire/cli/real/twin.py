@@ -11,7 +11,7 @@ from aspire.cli.real import rigs
 def twin(
     robot: rigs.Robot = None,
     scene: rigs.SceneName = None,
-    seed: Annotated[int, Option(min=0, help="Decides where the scene's objects lie.")] = 1001,
+    seed: rigs.Seed = rigs.DEFAULT_SEED,
     shared_bus: Annotated[bool, Option("--shared-bus", help="Put each PiPER leader on its follower's bus.")] = False,
     as_json: options.Json = False,
 ) -> None:

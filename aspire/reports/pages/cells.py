@@ -20,6 +20,8 @@ _SIGNS = {
     Failure.OUT_OF_TICKS: "T",
     Failure.PROGRAM_ERROR: "E",
     Failure.GOAL_MISSED: "G",
+    Failure.SAFETY_STOP: "!",
+    Failure.UNCERTAIN: "?",
     NO_PROGRAM: "-",
 }
 _TOOLTIP_CHARACTERS = 200

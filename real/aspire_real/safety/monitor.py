@@ -80,6 +80,12 @@ class Monitor:
         """Ends motion for good. Any thread and any signal handler may call it."""
         self._interruption = self._interruption or reason
 
+    def close(self) -> None:
+        """Ends another thread's motion, and waits until its arms have been told to hold."""
+        self.interrupt("The command has ended.")
+        with self._owner:
+            pass
+
     def raise_if_interrupted(self) -> None:
         if self._interruption:
             raise RigError("operator", Cause.INTERRUPTED, self._interruption)

@@ -33,7 +33,7 @@ LAYOUTS = {
         (0.53, 0.42, 0.45),
         (0.53, 0.03, 0),
         {"left": (0.4, 0.06), "right": (0.66, 0.06)},
-        (0.53, 0.03),
+        (0.53, -0.07),
     ),
     "piper": Layout(
         "Intel RealSense D435I",
@@ -42,7 +42,7 @@ LAYOUTS = {
         (0.72, -0.3, 0.55),
         (0.3, -0.3, 0),
         {"left": (0.26, -0.12), "right": (0.26, -0.48)},
-        (0.36, -0.3),
+        (0.31, -0.29),
     ),
 }
 
@@ -80,6 +80,18 @@ def twin_rig(robot: str, folder: Path, shared_bus: bool) -> RigSettings:
     }
     own = {"can_interface": "slcan"} if robot == "piper" else {}
     return rig_settings(robot, {"arms": arms, "cameras": cameras, "camera_feed": f"{folder}/cameras", **own})
+
+
+def limits_for_twin(rig: RigSettings, written: dict[str, Any]) -> dict[str, Any]:
+    """Returns what a twin takes over from a lab's settings, given the keys that their file names. It is no address."""
+    arms = {}
+    for side, arm in rig.arms.items():
+        x, y, z = arm.workspace_m  # Heights keep their distance from the table, which on a twin is at 0.
+        workspace = x, y, [height - rig.limits.table_height_m for height in z]
+        own = {"home_rad": arm.home_rad, "joint_limits_rad": arm.joint_limits_rad, "workspace_m": workspace}
+        arms[side] = {key: own[key] for key in own if key in ((written.get("arms") or {}).get(side) or {})}
+    limits = rig.limits.model_dump() | {"table_height_m": 0}
+    return {"limits": limits, "arms": arms, "exemplars": rig.exemplars, "one_arm": rig.one_arm}
 
 
 def _looking(eye: Point, sight: Point, down: Point) -> Placement:

@@ -1,0 +1,27 @@
+"""`aspire learn`, on a rig."""
+
+from functools import partial
+from pathlib import Path
+
+from aspire.cli.real.rigs import new_folder
+from aspire.cli.real.sessions import Request, open_session
+from aspire.contracts.errors import InputError
+from aspire.evaluation.progress import Progress
+from aspire.files import write_file
+from aspire_evosearch import campaign
+from aspire_evosearch.results import Learned
+from aspire_real.trials import RigCost, RigEvaluator
+
+
+def learn_on_rig(request: Request, out: Path | None, progress: Progress) -> tuple[Learned, RigCost]:
+    """Runs the learning loop on the user's instruction, into a folder that is never resumed."""
+    instruction, folder = request.task_text(), new_folder(out, "learn")
+    if not request.allow_motion:
+        raise InputError("Learning moves the arms. Clear the space around them, and add --allow-motion.")
+    with open_session(request, instruction) as (session, config, _):
+        config = config.model_copy(update={"tasks": [session.task]})
+        learned = campaign.learn(config, folder, 1, progress, open_evaluator=partial(RigEvaluator, session))
+    spent = {"tokens": learned.spending.tokens, "dollars": learned.spending.dollars}
+    cost = RigCost(skills=config.skills, trials=session.trials, robot_seconds=round(session.seconds, 1), **spent)
+    write_file(folder / "cost.json", cost.model_dump_json(indent=1))
+    return learned, cost
