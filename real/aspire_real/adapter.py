@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aspire.contracts.errors import InputError
+from aspire.contracts.kinematics import ArmChain
 from aspire.contracts.motion import Motion, MotionEnd, StopCondition
 from aspire.contracts.protocols import Recording
 from aspire.contracts.trials import Judgement, Program, StartMode
@@ -53,7 +54,8 @@ class RealAdapter:
         check_cameras(station.rig)
         self._station, self._monitor, self.body = station, station.monitor, Body(station.rig)
         self._task, self._instruction, self._judge = task, instruction, judge
-        self.robot, self.chains = self.body.robot, self.body.chains
+        self.robot = self.body.robot
+        self.chains: Mapping[str, ArmChain] = self.body.chains
         self.task_metadata: Mapping[str, object] = {
             "task_ref": task,
             "arms": self.robot.arms,

@@ -29,7 +29,7 @@ from aspire_real.station import Station
 _FEWEST_CORNERS, _FEWEST_VIEWS = 10, 5
 _WORST_PIXELS, _WORST_DISAGREEMENT_M = 2.0, 0.01
 _CANDIDATES, _NEAR_HOME_RAD = 400, 1.2
-_LOWEST_TOOL_M = 0.12
+_LOWEST_TOOL_M, _NEAREST_BOARD_M = 0.12, 0.35
 
 
 class CalibrationError(AspireError):
@@ -68,10 +68,10 @@ def wrist_cameras(rig: RigSettings) -> dict[str, str]:
 
 
 def board_spot(body: Body) -> Floats:
-    """Returns where the board should lie: midway between the hands, when those are at home."""
+    """Returns where the board should lie: midway between the hands, when those are at home, and clear of the bases."""
     rig = body.rig
     hands = np.mean([body.tool(side, np.array(rig.arms[side].home_rad))[:2, 3] for side in rig.sides], axis=0)
-    return np.array([*hands, rig.limits.table_height_m])
+    return np.array([max(hands[0], _NEAREST_BOARD_M), hands[1], rig.limits.table_height_m])
 
 
 def calibrate(station: Station, square_m: float, views: int, say: Callable[[str], None]) -> Calibration:
@@ -155,7 +155,7 @@ def _view(detector: cv2.aruco.CharucoDetector, shot: Shot, holder_in_base: Float
     found, ids, _, _ = detector.detectBoard(cv2.cvtColor(shot.rgb, cv2.COLOR_RGB2GRAY))
     if ids is None or len(ids) < _FEWEST_CORNERS or detector.getBoard().checkCharucoCornersCollinear(ids):
         return None
-    corners = np.array(detector.getBoard().getChessboardCorners(), np.float64)[ids.ravel()]
+    corners = np.array(detector.getBoard().getChessboardCorners(), np.float64)[ids.ravel().astype(int)]
     pixels = np.array(found, np.float64).reshape(-1, 2)
     _, turn, shift = cv2.solvePnP(corners, pixels, shot.intrinsics, np.zeros(5))
     return _View(corners, pixels, shot.intrinsics, _matrix(np.append(turn, shift)), holder_in_base)
@@ -166,9 +166,9 @@ def _hand_eye(views: Sequence[_View]) -> tuple[Floats, Floats, float]:
     tools, boards = (
         np.array([getattr(view, name) for view in views]) for name in ("holder_in_base", "board_in_camera")
     )
-    parts = (list(poses[:, :3, columns]) for poses in (tools, boards) for columns in (np.s_[:3], np.s_[3:]))
+    parts = list(tools[:, :3, :3]), list(tools[:, :3, 3:]), list(boards[:, :3, :3]), list(boards[:, :3, 3:])
     rotation, position = cv2.calibrateHandEye(*parts, method=cv2.CALIB_HAND_EYE_PARK)
-    camera = transform(position.ravel(), rotation)
+    camera = transform(np.array(position, np.float64).ravel(), np.array(rotation, np.float64))
     if not np.isfinite(camera).all():
         raise CalibrationError(
             "The views do not fit the arm's poses. Is each wrist camera on the arm that it is named for?"

@@ -51,4 +51,4 @@ class Playback:
     def _refuse(self, *_: object, **__: object) -> NoReturn:
         raise InputError(f"{self._task} is a real robot's task. See `aspire real --help`.")
 
-    now = follow = repeat = task_success = recording = appearances = visible_items = _refuse
+    now = follow = repeat = vary = task_success = recording = appearances = visible_items = _refuse

@@ -1,7 +1,7 @@
 """A rig's settings: the shipped ones of its robot, and over them a lab's file. `configs/rigs/` explains each."""
 
 from collections.abc import Mapping
-from functools import reduce
+from functools import cache, reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -203,6 +203,14 @@ class RigSettings(Model):
                 raise ValueError(f"arms.{side}.home_rad must lie within joint_limits_rad")
         return self
 
+    @model_validator(mode="after")
+    def _check_distinct(self) -> Self:
+        leaders = (getattr(self.arms[side], "leader_can", None) for side in self.sides)
+        links = [*(self.arms[side].link for side in self.sides), *leaders, *(c.serial for c in self.cameras.values())]
+        if twice := next((link for link in links if link and links.count(link) > 1), None):
+            raise ValueError(f"{twice} is given for two parts")
+        return self
+
     @property
     def sides(self) -> tuple[str, ...]:
         return ("left",) if self.one_arm else ("left", "right")
@@ -255,12 +263,16 @@ def rig_settings(robot: str, *layers: dict[str, Any]) -> RigSettings:
     """Returns a robot's shipped settings, which name no address, overridden by each layer in turn."""
     if robot not in ROBOTS:
         raise UnknownNameError.among("robot", robot, ROBOTS)
-    common, own = (read_layer(shipped("configs") / f"rigs/{name}.yaml") for name in ("common", robot))
     try:
         kind = PiperRig if robot == "piper" else DobotRig
-        return kind.model_validate(reduce(overlay, layers, common | own) | {"robot": robot})
+        return kind.model_validate(reduce(overlay, layers, _shipped("common") | _shipped(robot)) | {"robot": robot})
     except ValidationError as error:
         raise InputError(f"Invalid rig setting: {explain(error)}.") from None
+
+
+@cache
+def _shipped(name: str) -> dict[str, Any]:
+    return read_layer(shipped("configs") / f"rigs/{name}.yaml")
 
 
 def read_layer(file: Path) -> dict[str, Any]:

@@ -145,7 +145,8 @@ def test_frames_are_upright_and_metric_at_each_cameras_own_depth_unit(twin):
         ("silent", Cause.SILENT),
     ],
 )
-def test_a_camera_fault_is_named(dobot, fault, cause):
+def test_a_camera_fault_is_named(dobot, fault, cause, monkeypatch):
+    monkeypatch.setattr(realsense, "_WAIT_MS", 300 if fault == "silent" else 30_000)
     dobot.inject("camera.agentview", fault)
     with camera_context(dobot.rig) as context, pytest.raises(RigError) as caught:  # noqa: SIM117
         with closing(Camera(context, "agentview", dobot.rig.cameras["agentview"])) as camera:

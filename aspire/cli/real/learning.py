@@ -21,7 +21,9 @@ def learn_on_rig(request: Request, out: Path | None, progress: Progress) -> tupl
     with open_session(request, instruction) as (session, config, _):
         config = config.model_copy(update={"tasks": [session.task]})
         learned = campaign.learn(config, folder, 1, progress, open_evaluator=partial(RigEvaluator, session))
-    spent = {"tokens": learned.spending.tokens, "dollars": learned.spending.dollars}
-    cost = RigCost(skills=config.skills, trials=session.trials, robot_seconds=round(session.seconds, 1), **spent)
+    spent, seconds = learned.spending, round(session.seconds, 1)
+    cost = RigCost(
+        skills=config.skills, trials=session.trials, robot_seconds=seconds, tokens=spent.tokens, dollars=spent.dollars
+    )
     write_file(folder / "cost.json", cost.model_dump_json(indent=1))
     return learned, cost

@@ -15,7 +15,7 @@ from aspire_real.settings import DobotRig
 
 LIGHTS = {"red": 1, "yellow": 2, "green": 3}
 
-_ENABLE_S, _ALARM_QUERY_S, _HOLD_S = 10.0, 0.5, 0.1
+_ENABLE_S, _ALARM_QUERY_S, _HOLD_S = 10.0, 0.5, 0.15
 _SAME_POSE_DEG = 0.5
 
 

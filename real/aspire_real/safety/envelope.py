@@ -107,10 +107,9 @@ class Envelope:
                 )
         pairs = {}
         for name, other, margin, setting, text in watched:
-            if (rule := (setting, f"{text}, by {{:.3f}} m")) not in self._rules:
-                self._rules.append(rule)
+            pairs[name, other] = len(self._rules)  # A rule for each, so that one which is passed hides no other.
+            self._rules.append((setting, f"{text}, by {{:.3f}} m"))
             spec.add_pair(geomname1=name, geomname2=other, margin=margin)
-            pairs[name, other] = self._rules.index(rule)
         return pairs
 
 

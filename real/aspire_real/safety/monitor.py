@@ -277,7 +277,9 @@ class Monitor:
     def _hold(self) -> None:
         """Commands the measured pose, which takes the force off a blocked arm. One that cannot be read gets nothing."""
         joints, recent = self.commanded.joints.copy(), np.array(self._recent)
-        lowest, highest = recent.min(axis=0) - self._limits.tracking_rad, recent.max(axis=0) + self._limits.tracking_rad
+        limits = self._limits  # A true reading is found out within one period of passing `tracking_rad`.
+        leeway = limits.tracking_rad + self._rig.period_s * max(limits.speed_rad_s, limits.teleop_speed_rad_s)
+        lowest, highest = recent.min(axis=0) - leeway, recent.max(axis=0) + leeway
         for arm in self._moved:
             with suppress(RigError):
                 if (reading := self._followers[arm].read()).ready:
