@@ -105,8 +105,10 @@ def test_a_stranger_gets_no_name(adapter, segmenter, frame):
     (cheese,) = SimMasks(adapter).segment_text(CAMERA, "cream cheese")
     painted = replace(frame, rgb=np.where(cheese.mask[..., None], np.uint8([190, 40, 170]), frame.rgb))
     assert not any((found.mask & cheese.mask).sum() > 100 for found in segmenter.segment_text(painted, "object"))
-    row, column = np.argwhere(cheese.mask)[cheese.mask.sum() // 2]
-    assert overlap(segmenter.segment_points(painted, [(column, row)])[0].mask, cheese.mask) > 0.9
+    # The bottle cuts it in two, so each half gets a click.
+    by_column = np.argwhere(cheese.mask.T)
+    halves = [tuple(by_column[len(by_column) * fifth // 5]) for fifth in (1, 4)]
+    assert overlap(segmenter.segment_points(painted, halves)[0].mask, cheese.mask) > 0.9
 
 
 def test_a_click_gives_the_part_before_its_object(adapter, segmenter, frame):

@@ -7,6 +7,8 @@ where on the table the patch is, so that a scene's layout cannot stand in for lo
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
+from scipy.sparse import csc_array
+from scipy.spatial import KDTree
 
 from aspire.contracts.values import Floats
 from aspire.providers.exemplar.colours import GRAYS, HUES, palette, tones
@@ -24,10 +26,28 @@ _MOMENTS, _COLOURS = 18, GRAYS + HUES
 _TERMS = _MOMENTS + _COLOURS
 _SUMMARY = 19
 _SQUARE_CM = 1e-4
+_MOST_JUDGED, _LARGE_SURFACE_M2 = 2600, 0.1
 
 
-def describe(patches: Patches, joints: Joints, chosen: Indices) -> Singles:
-    """Returns a row of features for each chosen patch."""
+def stand_ins(patches: Patches, joints: Joints) -> Indices:
+    """Returns for each patch the one that is judged in its place, which bounds the time that a frame can take.
+
+    That is the patch itself, unless the frame has too many. Then slivers and most of a wall go by their nearest.
+    """
+    stand_in = np.arange(len(patches))
+    if len(patches) > _MOST_JUDGED:
+        surface = regions(patches, joints.surface)
+        worth = np.sqrt(patches.pixels) / (1 + np.bincount(surface, patches.area)[surface] / _LARGE_SURFACE_M2)
+        # The jitter thins a wall evenly.
+        order = np.argsort(-worth * np.random.default_rng(0).uniform(0.3, 1, len(patches)), kind="stable")
+        kept, others = order[:_MOST_JUDGED], order[_MOST_JUDGED:]
+        places = np.column_stack([patches.position, patches.colour / 20, patches.on_support])
+        stand_in[others] = kept[KDTree(places[kept]).query(places[others])[1]]
+    return stand_in
+
+
+def describe(patches: Patches, joints: Joints, chosen: Indices, stand_in: Indices | None = None) -> Singles:
+    """Returns a row of features for each chosen patch. As a neighbour, a patch counts where its stand-in is."""
     position, normal, to_camera = patches.position, patches.normal, patches.to_camera
     terms = _terms(patches)
     own = np.column_stack(
@@ -41,10 +61,14 @@ def describe(patches: Patches, joints: Joints, chosen: Indices) -> Singles:
     heading = to_camera[:, :2] / (np.linalg.norm(to_camera[:, :2], axis=1, keepdims=True) + 0.05)
     anchors = np.column_stack([position, normal[:, :2], heading])[chosen].astype(np.float32)
 
-    raised = np.flatnonzero(~patches.on_support)
+    stand_in = np.arange(len(patches)) if stand_in is None else stand_in
+    pooled = (
+        csc_array((np.ones(len(terms), np.float32), stand_in, np.arange(len(terms) + 1)), (len(terms),) * 2) @ terms
+    )
+    raised = np.flatnonzero(~patches.on_support & (pooled[:, 0] > 0))
     raised = raised[np.argsort(position[raised, 1], kind="stable")]
     parts = [own[chosen].astype(np.float32)]
-    parts.append(_around(anchors, np.ascontiguousarray(position[raised].T, np.float32), terms[raised]))
+    parts.append(_around(anchors, np.ascontiguousarray(position[raised].T, np.float32), pooled[raised]))
     for joined in joints:
         region = regions(patches, joined)
         parts.append(_within(anchors, region[chosen], region, terms, position[:, 2].copy()))

@@ -27,6 +27,7 @@ _ON_SUPPORT_M = 0.0015
 _ON_ROBOT_M = 0.002
 _FAR_FROM_ROBOT_M = 0.05
 _NOTHING, _RAISED, _SUPPORT = 0, 1, 2
+_OTHER_HUE = 80
 _MOST_LINKS = 24
 _SUMS = 13
 
@@ -213,9 +214,13 @@ def _grow(
             owner, least = count, np.inf
             for other in touched[: neighbours if size < (12 if layer == _SUPPORT else cell * cell // 8) else 0]:
                 share = size / sums[other, 0]
-                gap = abs(sums[other, 9] * share - red) + abs(sums[other, 10] * share - green)
-                gap += abs(sums[other, 11] * share - blue)
-                if gap < least and sums[other, 0] < 2 * cell * cell:
+                dr, dg, db = (
+                    sums[other, 9] * share - red,
+                    sums[other, 10] * share - green,
+                    sums[other, 11] * share - blue,
+                )
+                gap, in_hue = abs(dr) + abs(dg) + abs(db), max(dr, dg, db) - min(dr, dg, db)
+                if gap < least and in_hue < _OTHER_HUE * size and sums[other, 0] < 2 * cell * cell:
                     owner, least = other, gap
             if owner == count:
                 sums[count], patch_layers[count] = 0, layer

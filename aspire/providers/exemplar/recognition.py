@@ -1,13 +1,13 @@
 """Finds in a frame every object and part that a network knows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from aspire.contracts.protocols import Appearance
-from aspire.providers.exemplar.features import Singles
+from aspire.providers.exemplar.features import Singles, describe, stand_ins
 from aspire.providers.exemplar.instances import group
 from aspire.providers.exemplar.network import probabilities
 from aspire.providers.exemplar.patches import Indices, Patches
@@ -26,9 +26,16 @@ class Sighting(NamedTuple):
     members: Indices
 
 
-def recognise(learned: Learned, patches: Patches, joints: Joints, features: Singles) -> Iterator[Sighting]:
+def recognise(networks: Sequence[Learned], patches: Patches, joints: Joints) -> Iterator[Sighting]:
     """Yields each object, followed by its parts."""
-    beliefs = probabilities(learned.layers, features)
+    stand_in = stand_ins(patches, joints)
+    judged, row = np.unique(stand_in, return_inverse=True)
+    features = describe(patches, joints, judged, stand_in)
+    for learned in networks:
+        yield from _things(learned, patches, joints, probabilities(learned.layers, features)[row])
+
+
+def _things(learned: Learned, patches: Patches, joints: Joints, beliefs: Singles) -> Iterator[Sighting]:
     # The last column stands for the background.
     owners = np.array([nesting[0] if nesting else len(learned.kinds) for nesting in learned.classes])
     to_owner = csr_array((np.ones(len(owners), np.float32), (owners, np.arange(len(owners)))))

@@ -1,5 +1,6 @@
 """Joins patches by their shape alone, without knowing what they show."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -63,4 +64,5 @@ def bare_table(patches: Patches, joints: Joints) -> Flags:
 def members_of(numbers: Indices) -> list[Indices]:
     """Returns the places at which each number stands, by rising number."""
     order = np.argsort(numbers, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1) if len(order) else []
+    starts = np.flatnonzero(np.diff(numbers[order], prepend=-1)).tolist()
+    return [order[start:end] for start, end in pairwise([*starts, len(order)])]

@@ -11,7 +11,6 @@ from aspire.contracts.providers import Frame, Match
 from aspire.contracts.trials import PerceptionData
 from aspire.providers.clicks import under_pixels
 from aspire.providers.exemplar.clicked import object_under
-from aspire.providers.exemplar.features import describe
 from aspire.providers.exemplar.likeness import Search
 from aspire.providers.exemplar.patches import patches_of
 from aspire.providers.exemplar.recognition import Sighting, recognise
@@ -53,10 +52,15 @@ class ExemplarSegmenter:
     def segment_points(self, frame: Frame, pixels: Sequence[tuple[int, int]]) -> list[Match]:
         """Where it knows nothing, it goes by shape."""
         look = self._look(frame)
-        clicked = [look.patches.of_pixel[row, column] for column, row in pixels]
+        in_range = {(x, y): patch for x, y in pixels if (patch := look.patches.of_pixel[y, x]) >= 0}
+        clicked = list(in_range.values())
         hit = [one.members for one in look.sightings(bool) if np.isin(clicked, one.members).any()]
-        if not hit and max(clicked) >= 0:
-            hit = [object_under(look.patches, look.joints, pixels)]
+        known = len(hit)
+        for pixel, patch in in_range.items():
+            if not any(patch in members for members in hit):
+                hit.append(object_under(look.patches, look.joints, [pixel]))
+        if len(hit) > known + 1:  # They may be pieces of one thing, which something hides the middle of.
+            hit.append(np.concatenate(hit[known:]))
         return under_pixels(map(look.patches.mask, hit), pixels)
 
     def _look(self, frame: Frame) -> "_Look":
@@ -88,8 +92,7 @@ class _Look:
 
     @cached_property
     def _recognised(self) -> list[Sighting]:
-        features = describe(self.patches, self.joints, np.arange(len(self.patches)))
-        return [one for each in self._taught.networks for one in recognise(each, self.patches, self.joints, features)]
+        return list(recognise(self._taught.networks, self.patches, self.joints))
 
     def _scenery(self) -> list[Sighting]:
         """Returns what needs no teaching. A network knows these too, and more exactly."""
