@@ -1,7 +1,7 @@
 """A rig's settings: the shipped ones of its robot, and over them a lab's file. `configs/rigs/` explains each."""
 
 from collections.abc import Mapping
-from functools import reduce
+from functools import cache, reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -77,6 +77,12 @@ class Placement(Model):
     @classmethod
     def of(cls, pose: Pose) -> Self:
         return cls(position_m=pose.position.round(6).tolist(), quaternion_wxyz=pose.quaternion_wxyz.round(7).tolist())
+
+    def distance_to(self, other: "Placement") -> tuple[float, float]:
+        """Returns millimetres and degrees."""
+        gap = np.linalg.solve(self.as_matrix(), other.as_matrix())
+        turn = np.arccos(min((np.trace(gap[:3, :3]) - 1) / 2, 1))
+        return 1000 * float(np.linalg.norm(gap[:3, 3])), float(np.degrees(turn))
 
     def as_matrix(self) -> Floats:
         return Pose(np.array(self.position_m), np.array(self.quaternion_wxyz), BASE_FRAME).as_matrix()
@@ -197,6 +203,14 @@ class RigSettings(Model):
                 raise ValueError(f"arms.{side}.home_rad must lie within joint_limits_rad")
         return self
 
+    @model_validator(mode="after")
+    def _check_distinct(self) -> Self:
+        leaders = (getattr(self.arms[side], "leader_can", None) for side in self.sides)
+        links = [*(self.arms[side].link for side in self.sides), *leaders, *(c.serial for c in self.cameras.values())]
+        if twice := next((link for link in links if link and links.count(link) > 1), None):
+            raise ValueError(f"{twice} is given for two parts")
+        return self
+
     @property
     def sides(self) -> tuple[str, ...]:
         return ("left",) if self.one_arm else ("left", "right")
@@ -214,6 +228,10 @@ class RigSettings(Model):
     def changed(self, *changes: dict[str, Any]) -> "RigSettings":
         """Returns these settings with some changes, which nest as a rig file does."""
         return rig_settings(self.robot, self.model_dump(mode="json"), *changes)
+
+    def uncalibrated(self) -> Self:
+        cameras = {name: camera.model_copy(update={"pose": None}) for name, camera in self.cameras.items()}
+        return self.model_copy(update={"cameras": cameras})
 
     def as_yaml(self) -> str:
         return yaml.safe_dump(self.model_dump(mode="json"), sort_keys=False, default_flow_style=None, width=120)
@@ -245,12 +263,16 @@ def rig_settings(robot: str, *layers: dict[str, Any]) -> RigSettings:
     """Returns a robot's shipped settings, which name no address, overridden by each layer in turn."""
     if robot not in ROBOTS:
         raise UnknownNameError.among("robot", robot, ROBOTS)
-    common, own = (read_layer(shipped("configs") / f"rigs/{name}.yaml") for name in ("common", robot))
     try:
         kind = PiperRig if robot == "piper" else DobotRig
-        return kind.model_validate(reduce(overlay, layers, common | own) | {"robot": robot})
+        return kind.model_validate(reduce(overlay, layers, _shipped("common") | _shipped(robot)) | {"robot": robot})
     except ValidationError as error:
         raise InputError(f"Invalid rig setting: {explain(error)}.") from None
+
+
+@cache
+def _shipped(name: str) -> dict[str, Any]:
+    return read_layer(shipped("configs") / f"rigs/{name}.yaml")
 
 
 def read_layer(file: Path) -> dict[str, Any]:
