@@ -115,6 +115,19 @@ class ExternalConfig(Model):
     timeout_s: float = Field(gt=0, le=1_000_000)
 
 
+class ScenariosConfig(Model):
+    """Faults for the robot debugger, and what it has to meet them with."""
+
+    names: list[str]
+    seeds: Annotated[str, Field(coerce_numbers_to_str=True)]
+    fault_file: Path | None
+    profile: bool
+    playbooks: bool
+    memory: bool
+    met_before: bool
+    at_once: int = Field(ge=1, le=64)
+
+
 class Config(Choices, PerceptionSettings):
     """All settings. `configs/defaults.yaml` explains each."""
 
@@ -137,6 +150,7 @@ class Config(Choices, PerceptionSettings):
     prices: dict[str, Price]
     budgets: Budgets
     external: ExternalConfig
+    scenarios: ScenariosConfig
 
     @field_validator("agent")
     @classmethod

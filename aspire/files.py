@@ -22,7 +22,7 @@ Stored = TypeVar("Stored", bound=BaseModel)
 
 
 def shipped(folder: str) -> Path:
-    """Returns the shipped `skills`, `configs` or `docs` folder, in a checkout or in an installed wheel."""
+    """Returns the shipped `skills`, `configs`, `fault_scenarios` or `docs` folder, in a checkout or in a wheel."""
     package = Path(__file__).parent
     return (package / "data" if (package / "data").is_dir() else package.parent) / folder
 

@@ -103,3 +103,14 @@ external:
   environment: []     # the names of the variables that it gets, such as its key's
   network: true       # to reach its model
   timeout_s: 7200
+
+# For `aspire real scenario`. An experiment whose arms have `names` runs these in place of tasks.
+scenarios:
+  names: []           # such as D-SW1, paper, random, each, healthy, or piper:FAULT+FAULT
+  seeds: "1001"
+  fault_file: null    # more faults
+  profile: true       # false: only the template and the broken workspace
+  playbooks: true
+  memory: true
+  met_before: false   # true: the debugger first meets the same faults once, ungraded
+  at_once: 8

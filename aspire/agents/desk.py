@@ -44,6 +44,7 @@ class Desk:
     ) -> None:
         job = toolbox.job
         self.workplace, self.toolbox = workplace, toolbox
+        tools = [*(toolbox.errand.tools if toolbox.errand else ()), *tools]
         self.tools = {tool.definition()["name"]: tool for tool in tools if job.role in tool.roles}
         self.finished = False
         self._picture_format = pictures
@@ -62,6 +63,8 @@ class Desk:
     def brief(self) -> str:
         """Returns the job as it stands."""
         toolbox, job = self.toolbox, self.toolbox.job
+        if toolbox.errand:
+            return toolbox.errand.brief(self.workplace.prompts)
         others = [s for s in toolbox.library if s.name not in job.proposals]
         listed = list({s.name: s for s in (*search(others, toolbox.instruction, _LISTED_SKILLS), *others)}.values())
         return self.workplace.prompts.render(

@@ -15,7 +15,8 @@ from aspire.files import content_hash
 from aspire.library.library import Library
 from aspire.sandbox.ending import TerminationReason
 
-Role = Literal["actor", "proposer", "reporter", "verifier"]
+ProgramRole = Literal["actor", "proposer", "reporter", "verifier"]
+Role = Literal[ProgramRole, "debugger", "profiler"]
 
 
 class RefusedError(AspireError):
@@ -67,7 +68,8 @@ class Job:
 
     Attributes:
         role: An actor writes and repairs a program. A proposer offers alternatives to the parents. A reporter turns
-            what was learned into skills. A verifier solves the task afresh, to test proposed skills.
+            what was learned into skills. A verifier solves the task afresh, to test proposed skills. A debugger
+            repairs a real robot, and a profiler reads its manuals.
         seeds: The seeds that it may run, all of them development seeds.
         programs: How many different programs it may run.
         programs_per_failure: How many of those may address one kind of failure.

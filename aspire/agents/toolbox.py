@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from aspire.agents.jobs import Job, RefusedError, Version
+from aspire.agents.prompting import Prompts
 from aspire.agents.skill_report import SkillReport
 from aspire.contracts.errors import InputError
 from aspire.contracts.trials import Conditions, Program
@@ -20,7 +21,19 @@ from aspire.library.skill import Skill
 from aspire.sandbox.check import check
 from aspire.sandbox.ending import ProgramStoppedError
 
+if TYPE_CHECKING:
+    from aspire.agents.tools import Tool
+
 LOOKS = 40
+
+
+class Errand(Protocol):
+    """What a job that is not about programs brings with it."""
+
+    @property
+    def tools(self) -> Sequence[type["Tool"]]: ...
+
+    def brief(self, prompts: Prompts) -> str: ...
 
 
 class Submission(NamedTuple):
@@ -63,8 +76,8 @@ class Toolbox:
         isolation: An agent that could have gone round the toolbox sets this to `advisory`.
     """
 
-    def __init__(self, job: Job, evaluator: Evaluator, conditions: Conditions) -> None:
-        self.job = job
+    def __init__(self, job: Job, evaluator: Evaluator, conditions: Conditions, errand: Errand | None = None) -> None:
+        self.job, self.errand = job, errand
         self.evaluator = evaluator
         self.submitted: list[Submission] = []
         self.report = SkillReport(job)

@@ -10,7 +10,7 @@ from PIL.Image import Image
 from pydantic import ConfigDict, Field
 
 from aspire.agents import digests, views
-from aspire.agents.jobs import Role
+from aspire.agents.jobs import ProgramRole, Role
 from aspire.contracts.trials import Model
 from aspire.episodes.record import Failure, read_calls
 from aspire.evaluation.evaluator import Episode
@@ -43,7 +43,7 @@ class Tool(Model):
     """A call with its arguments. One that `changes_job` is made again when a job is resumed."""
 
     model_config = ConfigDict(use_attribute_docstrings=True, coerce_numbers_to_str=True)
-    roles: ClassVar[tuple[Role, ...]] = get_args(Role)
+    roles: ClassVar[tuple[Role, ...]] = get_args(ProgramRole)
     changes_job: ClassVar[bool] = True
 
     def use(self, desk: "Desk") -> Finding:
@@ -74,6 +74,7 @@ def _drawn(desk: "Desk", episode: Episode, view: Callable[[Evidence], list[Image
 class Brief(Tool):
     """Read the job: the task, the rules, the budget that is left and the versions so far."""
 
+    roles = get_args(Role)
     changes_job = False
 
     def use(self, desk: "Desk") -> Finding:
@@ -283,6 +284,7 @@ class Submit(Tool):
 class Finish(Tool):
     """End the job."""
 
+    roles = get_args(Role)
     notes: Remark = ""
     """What you learned and how you chose your numbers, for whoever works on this task next; or why you gave up."""
 

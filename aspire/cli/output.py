@@ -33,6 +33,11 @@ def show(*lines: object) -> None:
         print(_harmless(line))
 
 
+def tell(message: str) -> None:
+    """Prints to standard error, which leaves standard output to a command's result."""
+    print(_harmless(message), file=sys.stderr, flush=True)
+
+
 def show_json(document: object) -> None:
     """Prints the one document of a `--json` command."""
     print(json.dumps(document, indent=1, allow_nan=False))

@@ -30,7 +30,7 @@ def sweep(
     from aspire.config import given
     from aspire.evaluation.workers import Workers
     from aspire.experiments.design import read_experiment
-    from aspire.experiments.sweep import Sweep
+    from aspire.experiments.sweep import Learner, Sweep
     from aspire.reports.compare import compare_folders
     from aspire.reports.mirror import mirror
     from aspire_evosearch.learner import CampaignLearner
@@ -38,8 +38,13 @@ def sweep(
     chosen = {"tasks": tasks or None, "agent": agent, "protocol": protocol, "perception": perception, "skills": skills}
     planned = read_experiment(experiment, given(chosen | {"budgets": {"campaign": {"dollars": max_cost}}}))
     ablating = context.info_name == "ablate"
+    learner: Learner = CampaignLearner()
+    if any(arm.config.scenarios.names for arm in planned.arms):
+        from aspire_real.scenarios.batch import ScenarioRunner
+
+        learner = ScenarioRunner()
     work, folder, differences = (
-        Sweep(planned, CampaignLearner()),
+        Sweep(planned, learner),
         out or Path("results", planned.name),
         planned.design.differences,
     )

@@ -10,6 +10,7 @@ Judgement = Literal["yes", "no", "uncertain"]
 Track = Literal["sim-masks", "pixels"]
 
 SIM_MASKS: Final = "sim-masks"
+TWIN: Final = "twin"  # In place of a track, for fault scenarios.
 
 
 def track_of(perception: str) -> Track:
@@ -20,7 +21,7 @@ def track_of(perception: str) -> Track:
 def name_perception(perception: str) -> str:
     """Returns the track and the provider, as they stand beside every score that people read."""
     taught = ", taught on development seeds" * (perception == "exemplar")
-    return SIM_MASKS if perception == SIM_MASKS else f"{track_of(perception)} ({perception}{taught})"
+    return perception if perception in (SIM_MASKS, TWIN) else f"{track_of(perception)} ({perception}{taught})"
 
 
 class Model(BaseModel):

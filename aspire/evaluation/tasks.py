@@ -72,13 +72,14 @@ def _expand(name: str) -> list[str]:
     return [name] if colon else tasks
 
 
-def resolve_seeds(text: str, benchmark: Benchmark) -> list[int]:
+def resolve_seeds(text: str, benchmark: Benchmark | None = None) -> list[int]:
     """Expands a list such as `dev` or `7,9,20-29` into seeds without repeats."""
-    choices = f"Valid choices: {', '.join(benchmark.seeds)}, or numbers and rising ranges such as 7,9,20-29."
+    named = benchmark.seeds if benchmark else {}
+    choices = f"Valid choices: {', '.join([*named, 'or ' * bool(named)])}numbers and rising ranges such as 7,9,20-29."
     spans = []
     for part in (part.strip() for part in text.lower().split(",")):
         bounds = re.fullmatch(r"([0-9]{1,10})(?:\s*-\s*([0-9]{1,10}))?", part)
-        span = range(int(bounds[1]), int(bounds[2] or bounds[1]) + 1) if bounds else benchmark.seeds.get(part)
+        span = range(int(bounds[1]), int(bounds[2] or bounds[1]) + 1) if bounds else named.get(part)
         if not span or span[-1] > _LARGEST_SEED:
             raise InputError(f"Cannot read {part!r} as seeds from 0 to {_LARGEST_SEED}. {choices}")
         spans.append(span)

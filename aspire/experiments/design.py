@@ -205,7 +205,11 @@ def _plan(name: str, varied: dict[str, Any], design: Design, options: dict[str, 
 
 def _at_home(key: str, value: object, home: Path) -> object:
     """A path is relative to the file that names it."""
-    is_path = key in ("programs", "skills", "prompts") and isinstance(value, str) and value not in ("none", "starter")
+    is_path = (
+        key in ("programs", "skills", "prompts", "scenarios.fault_file")
+        and isinstance(value, str)
+        and value not in ("none", "starter")
+    )
     return str(home / os.path.expanduser(str(value))) if is_path else value  # noqa: PTH111
 
 

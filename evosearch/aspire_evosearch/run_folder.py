@@ -41,7 +41,7 @@ def _identity(config: Config, library: Library) -> dict[str, JsonValue]:
     return {
         name: value
         for name, value in (config.model_dump(mode="json") | contents).items()
-        if name not in (*_MAY_CHANGE, *PerceptionSettings.model_fields, *unused)
+        if name not in (*_MAY_CHANGE, *PerceptionSettings.model_fields, *unused, "scenarios")
     }
 
 

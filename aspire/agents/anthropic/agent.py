@@ -46,7 +46,8 @@ class AnthropicAgent(Agent):
         proposes = toolbox.job.role == "proposer"
         desk = Desk(self.workplace, toolbox, [*WORKING_TOOLS, PlanCandidates if proposes else Finish], "jpeg")
         if not desk.transcript.entries:
-            system = self.workplace.prompts.render("system", manual=desk.manual())
+            prompts = self.workplace.prompts
+            system = prompts.render("errand") if toolbox.errand else prompts.render("system", manual=desk.manual())
             desk.transcript.add(Setup(system=system, tools=[tool.definition() for tool in desk.tools.values()]))
         if proposes:
             self._propose(desk)

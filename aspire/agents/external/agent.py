@@ -57,13 +57,15 @@ class ExternalAgent(Agent):
     def _open(self, desk: Desk) -> None:
         tools = [tool.definition() for tool in desk.tools.values()]
         listed = [tool | {"usage": client.usage(tool)} for tool in tools]
-        brief = self.workplace.prompts.render("external", brief=desk.brief(), tools=listed)
+        is_errand = bool(desk.toolbox.errand)
+        brief = self.workplace.prompts.render("external", brief=desk.brief(), tools=listed, is_errand=is_errand)
         desk.transcript.add(Prompt(text=brief, fresh=True, attached=not self._confinement))
         # Away from the run's folder, so that no other job's program lies next door.
         with tempfile.TemporaryDirectory(prefix="aspire-job-", ignore_cleanup_errors=True) as scratch:
             folder = Path(scratch)
             write_file(folder / "BRIEF.md", f"{brief}\n")
-            write_file(folder / "API.md", desk.manual())
+            if not is_errand:
+                write_file(folder / "API.md", desk.manual())
             with Counter(desk, folder) as counter:
                 launch(self._confinement, counter) if self._confinement else self._await_agent(counter)
         if counter.failure:

@@ -57,6 +57,7 @@ class Case:
         self._allow_motion, self._probes, self._questions = allow_motion, 0, 0
         self._history: list[Edit] = []
         self._found: dict[str, None] = {}
+        self._well: dict[str, str] = {}
         self._remedies: list[str] = []
         self._cured: list[FailureMode] = []
         self._is_in_doubt = False
@@ -67,7 +68,7 @@ class Case:
         """Gathers evidence, and moves nothing."""
         evidence = self._gather()
         self._is_in_doubt |= bool(evidence.findings)
-        self._note([*evidence.findings, *(finding for finding in self.findings if finding.by == "live")])
+        self._note([*evidence.findings, *(finding for finding in self.findings if finding.probe == "live")])
         return evidence
 
     def validate(self) -> Validation:
@@ -130,6 +131,19 @@ class Case:
             self.vouched[key] = finding.candidates[0]
         return is_meant
 
+    def is_rid_of(self, finding: Finding) -> bool:
+        """Whether what showed a finding has run since, and found nothing."""
+        if finding.probe in ("live", ""):
+            return self.proof is not None
+        if finding.probe == "contract":
+            return all(other.part != finding.part for other in self.findings)
+        return finding.probe in self._well
+
+    @property
+    def awaits_operator(self) -> bool:
+        """Whether nothing is known to be wrong but that the arms may not move."""
+        return [finding.part for finding in self.findings] == ["operator"]
+
     @property
     def proof(self) -> Validation | None:
         """The latest validation on record, if it passed and nothing has changed or gone wrong since."""
@@ -144,7 +158,9 @@ class Case:
             status="resolved" if proof else "diagnosed",
             validation=proof.id if proof else None,
             found=list(self._found),
-            remaining=[] if proof else list(map(str, self.findings)) or ["No validation has passed since the last change."],
+            remaining=[]
+            if proof
+            else list(map(str, self.findings)) or ["No validation has passed since the last change."],
             edits=[edit.diff for edit in self.edits],
             instructions=[instruction.text for instruction in self.instructions],
             probes=self._probes,
@@ -160,7 +176,7 @@ class Case:
         """A failure is expected once. If it is still there after that, memory has misled us."""
         expected = [mode for mode in self.recalled if mode.finding not in self._found]
         evidence = gather(self.profile, self.workspace, self.vouched, expected)
-        self._probes += evidence.probes
+        self._probes, self._well = self._probes + evidence.probes, evidence.well
         return evidence
 
     def _note(self, findings: list[Finding]) -> None:
@@ -179,7 +195,9 @@ class Case:
 
     def _state(self) -> str:
         files = [*self.profile.contract.files, *(e.file for e in self._history), self.known.pipeline.rig_file or ""]
-        return content_hash(f"{self.profile.seal} {self.workspace.digest(files)} {len(self._history)} {self.instructions}")
+        return content_hash(
+            f"{self.profile.seal} {self.workspace.digest(files)} {len(self._history)} {self.instructions}"
+        )
 
     def _write(self, edit: Edit) -> None:
         folder = edits_folder(self.profile.folder, self.id)

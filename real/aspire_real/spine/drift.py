@@ -47,7 +47,9 @@ class Drift(NamedTuple):
         if before is not None and after is not None:
             mark = "\ufeff" * before.startswith("\ufeff")
             lines = lines_of(before.removeprefix(mark))
-            lines[self.at : self.at + len(self.now or ())] = [after.replace("\n", "\r\n") if "\r\n" in before else after]
+            lines[self.at : self.at + len(self.now or ())] = [
+                after.replace("\n", "\r\n") if "\r\n" in before else after
+            ]
             after = mark + "".join(lines)
         return Edit(file=self.file, before=before, after=after, reason=f"Back to the known-good state: {self}")
 

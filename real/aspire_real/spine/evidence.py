@@ -46,7 +46,8 @@ def gather(
         evidence.rig = read_rig(known, workspace)
     except InputError as error:
         text = str(error).replace(f"{workspace.root}/", "")
-        evidence.findings.append(Finding(part="settings", cause="invalid", detail=text, by="contract", output=text))
+        invalid = Finding(part="settings", cause="invalid", detail=text, by="contract", probe="contract", output=text)
+        evidence.findings.append(invalid)
     evidence.findings += [
         finding.model_copy(update={"probe": "contract"})
         for finding in (*_unproven_settings(known, evidence.rig, vouched), *_altered_instruments(profile, workspace))
@@ -89,7 +90,9 @@ def needs_vouching(known: Knowledge, key: str, value: JsonValue) -> bool:
     return is_anothers or known.mutability_of(key) == "fixed"
 
 
-def _unproven_settings(known: Knowledge, rig: RigSettings | None, vouched: Mapping[str, JsonValue]) -> Iterator[Finding]:
+def _unproven_settings(
+    known: Knowledge, rig: RigSettings | None, vouched: Mapping[str, JsonValue]
+) -> Iterator[Finding]:
     for key, value in leaves(rig).items() if rig else ():
         if needs_vouching(known, key, value) and (key, value) not in vouched.items():
             detail = f"It is {value}, and the profile has {known.rig[key]}."

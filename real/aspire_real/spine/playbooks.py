@@ -46,7 +46,9 @@ def load_playbooks(own: Path | None = None) -> list[Playbook]:
     return playbooks
 
 
-def triage(findings: Sequence[Finding], playbooks: Sequence[Playbook], known: Knowledge) -> list[tuple[Finding, list[str]]]:
+def triage(
+    findings: Sequence[Finding], playbooks: Sequence[Playbook], known: Knowledge
+) -> list[tuple[Finding, list[str]]]:
     """Orders findings by the first playbook that fits each, and gives each the steps of all that do."""
     fitting = [[n for n, playbook in enumerate(playbooks) if playbook.fits(finding, known)] for finding in findings]
     ranked = sorted(zip(fitting, findings, strict=True), key=lambda pair: pair[0][:1] or [len(playbooks)])

@@ -70,7 +70,10 @@ def _ask(known: Knowledge, rig: RigSettings, part: str) -> str:
                 return "answers"
             first = follower.feedback.read().time_ms
             wait_for(lambda: follower.feedback.read().time_ms != first, 2 * _PATIENT_S)
-    fits = {name: bool((np.prod(np.transpose(arm.joint_limits_rad) - joints, 0) < 0.01).all()) for name, arm in rig.arms.items()}
+    fits = {
+        name: bool((np.prod(np.transpose(arm.joint_limits_rad) - joints, 0) < 0.01).all())
+        for name, arm in rig.arms.items()
+    }
     if not fits[side] and any(fits.values()):
         raise _UnfitError("swapped", "It stands in a pose that only the other side's arm can have.")
     version = firmware(part, rig.arms[side].link)
@@ -106,7 +109,7 @@ def _elsewhere(known: Knowledge, rig: RigSettings, part: str) -> list[JsonValue]
         with camera_context(rig) as context:
             plugged_in = [camera.serial for camera in list_cameras(context)]
         free = [serial for serial in plugged_in if serial not in now.values() and now[key] not in plugged_in]
-        return list(sorted(free, key=lambda serial: serial != known.rig.get(key)))
+        return sorted(free, key=lambda serial: serial != known.rig.get(key))
     for place in dict.fromkeys([known.rig.get(key), *_neighbours(known, now, part)]):
         if place and place != now[key]:
             with suppress(_UnfitError):

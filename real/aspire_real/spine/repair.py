@@ -50,10 +50,12 @@ class Repair:
             for _ in range(_MOST_ROUNDS):
                 if not (change := self._change()):
                     break
+                # Teleoperation takes the operator's time, so what can be settled at rest is settled first.
+                if any(guess.remedy != change for guess in self._guesses):
+                    self._case.examine()
+                    self._test_guesses(change, live=False)
                 self._case.validate()
-                if self._guesses and self._guesses[-1].remedy == change and self._is_gone(self._guesses[-1].finding):
-                    self._guesses.pop()
-                self._test_guesses()
+                self._test_guesses(change, live=True)
         finally:
             self._give_back(self._guesses)
 
@@ -145,25 +147,18 @@ class Repair:
         is_done = self._case.instruct(finding.part if finding.part in self._known.parts else "computer", action)
         return is_done or bool(failed)
 
-    def _is_gone(self, finding: Finding) -> bool:
-        """A finding that has merely changed its cause, or whose probe could not run, is not."""
-        findings = self._case.findings
-        if finding.by == "live":
-            return not findings
-        is_hidden = finding.part in self._known.parts and any(other.cause == "invalid" for other in findings)
-        return not is_hidden and all(other.probe != finding.probe for other in findings)
-
-    def _test_guesses(self) -> None:
+    def _test_guesses(self, change: str, live: bool) -> None:
         """Takes back each guess whose finding went only later, and makes it again if the finding then returns."""
-        case = self._case
-        while guess := next((guess for guess in self._guesses if self._is_gone(guess.finding)), None):
+        case, look = self._case, self._case.validate if live else self._case.examine
+        self._guesses = [g for g in self._guesses if not (g.remedy == change and case.is_rid_of(g.finding))]
+        while guess := next((guess for guess in self._guesses if case.is_rid_of(guess.finding)), None):
             self._guesses.remove(guess)
             try:
                 reversal = case.take_back(guess.edit)
-                case.validate()
-                if not self._is_gone(guess.finding):
+                look()
+                if not case.is_rid_of(guess.finding):
                     case.edit(case.workspace.reversal(reversal, "That edit was needed after all."), guess.remedy)
-                    case.validate()
+                    look()
             except InputError as error:
                 case.operator.say(str(error))
 

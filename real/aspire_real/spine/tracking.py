@@ -1,4 +1,4 @@
-"""Judges whether a follower tracks its leader. It goes by poses and never by time, so a slow computer cannot fool it."""
+"""Judges whether a follower tracks its leader. It goes by poses, not time, so a slow computer cannot fool it."""
 
 import numpy as np
 
