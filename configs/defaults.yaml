@@ -113,4 +113,4 @@ scenarios:
   playbooks: true
   memory: true
   met_before: false   # true: the debugger first meets the same faults once, ungraded
-  at_once: 8
+  at_once: 4          # twins side by side

@@ -14,7 +14,7 @@ format_version: 1
 playbooks:
   unreadable-settings: {kinds: [settings], causes: [invalid], steps: [revert, revert_any]}
   changed-setting: {kinds: [settings], causes: [changed], steps: [confirm]}
-  busy-computer: {by: [live], causes: [late, silent], steps: [retry]}
+  busy-computer: {by: [live], causes: [late, silent, unreachable], steps: [retry]}
 
   emergency-stop: {causes: [emergency_stop], steps: [ask release_estop]}
   held-by-another-program: {causes: [busy], steps: [ask close_program]}

@@ -42,7 +42,7 @@ def scenario(
     agent: Agent = None,
     model: Model = None,
     max_cost: MaxCost = None,
-    at_once: Annotated[int | None, Option(help="How many twins run side by side. Default: up to 8.")] = None,
+    at_once: Annotated[int | None, Option(help="How many twins run side by side. Default: up to 4.")] = None,
     config_file: options.ConfigFile = None,
     out: options.Out = Path("results/scenarios"),
     as_json: options.Json = False,

@@ -1,15 +1,13 @@
 """Many scenarios, several at once since they mostly wait, into a results folder like that of any other experiment."""
 
 import json
-import queue
 import statistics
 import tempfile
-import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack
+from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import aspire_real
 from aspire.config import Config
@@ -21,16 +19,11 @@ from aspire.evaluation.tasks import resolve_seeds
 from aspire.evaluation.workers import Workers
 from aspire.experiments.estimates import Estimate, most_dollars
 from aspire.files import content_hash, holding, read_stored, shipped, write_file
-from aspire_real.scenarios.catalogue import Catalogue, Task
+from aspire_real.scenarios.catalogue import Catalogue
 from aspire_real.scenarios.grading import Grade, Proof, prove, run_scenario
-from aspire_real.scenarios.lab import Lab, open_lab
+from aspire_real.scenarios.labs import Trial, in_labs
 from aspire_real.spine.playbooks import load_playbooks
 from aspire_real.spine.staff import hired
-
-Done = TypeVar("Done")
-Trial = tuple[Task, int]
-
-_RUNS_WORTH_A_TWIN = 3
 
 
 def planned(config: Config) -> tuple[Catalogue, list[Trial]]:
@@ -41,38 +34,6 @@ def planned(config: Config) -> tuple[Catalogue, list[Trial]]:
     return catalogue, [(task, seed) for task in catalogue.tasks(config.scenarios.names) for seed in seeds]
 
 
-def in_labs(
-    trials: Sequence[Trial], at_once: int, work: Callable[[Lab, Task, int], Done], stop: Callable[[], None]
-) -> list[Done]:
-    """Does each trial in a lab of its robot. A twin takes seconds to start, so each serves many."""
-    waiting, done, ended = queue.SimpleQueue[Trial](), dict[Trial, Done](), threading.Event()
-    for trial in sorted(trials, key=lambda trial: trial[0].robot):
-        waiting.put(trial)
-
-    def serve() -> None:
-        with ExitStack() as opened:
-            lab = None
-            while not ended.is_set():
-                try:
-                    task, seed = waiting.get_nowait()
-                except queue.Empty:
-                    return
-                if not lab or lab.robot != task.robot:
-                    opened.close()
-                    lab = opened.enter_context(open_lab(task.robot))
-                done[task, seed] = work(lab, task, seed)
-
-    with ThreadPoolExecutor(at_once) as threads:
-        try:
-            for served in as_completed([threads.submit(serve) for _ in range(at_once)]):
-                served.result()
-        except BaseException:
-            ended.set()
-            stop()
-            raise
-    return [done[trial] for trial in trials]
-
-
 def run_scenarios(config: Config, folder: Path, progress: Progress) -> list[Grade]:
     """Runs those that the folder does not hold yet."""
     (catalogue, trials), settings, playbooks = planned(config), config.scenarios, load_playbooks()
@@ -80,16 +41,16 @@ def run_scenarios(config: Config, folder: Path, progress: Progress) -> list[Grad
     files = {(t, seed): folder / f"scenarios/{content_hash(f'{identity} {t} {seed}')}.json" for t, seed in trials}
     left = [trial for trial in trials if not files[trial].exists()]
     with holding(folder), hired(config, folder, progress) as staff:
-
-        def work(lab: Lab, task: Task, seed: int) -> None:
-            say = progress.say if len(trials) == 1 and not staff.agents else lambda _: None
-            grade = run_scenario(lab, catalogue, task, seed, settings, playbooks, staff, say)
-            write_file(files[task, seed], grade.model_dump_json(indent=1))
-            progress.advance()
-
+        work = partial(run_scenario, catalogue=catalogue, settings=settings, playbooks=playbooks)
+        if staff.agents:  # They share one ledger, and their labs wait for a model most of the time.
+            work = partial(work, staff=staff)
+        elif len(trials) == 1:
+            work = partial(work, say=progress.say)
         progress.begin("scenarios", len(left))
-        at_once = min(settings.at_once, len(left) if staff.agents else len(left) // _RUNS_WORTH_A_TWIN)
-        in_labs(left, max(at_once, 1), work, staff.workplace.evaluator.workers.stop)
+        with closing(in_labs(left, work, settings.at_once, in_threads=bool(staff.agents))) as ended:
+            for trial, grade in ended:
+                write_file(files[trial], grade.model_dump_json(indent=1))
+                progress.advance()
         grades, ledger = [read_stored(files[trial], Grade) for trial in trials], staff.workplace.evaluator.ledger
         ledger.set_scores(_scored(grade) for grade in grades)
         model = config.model.name if "anthropic" in config.agents else None
@@ -102,8 +63,8 @@ def run_scenarios(config: Config, folder: Path, progress: Progress) -> list[Grad
 def prove_all(config: Config) -> list[Proof]:
     """Checks that each trial is a fair one."""
     catalogue, trials = planned(config)
-    at_once = max(min(config.scenarios.at_once, len(trials) // _RUNS_WORTH_A_TWIN), 1)
-    return in_labs(trials, at_once, lambda lab, task, seed: prove(lab, catalogue, task, seed), lambda: None)
+    proofs = dict(in_labs(trials, partial(prove, catalogue=catalogue), config.scenarios.at_once))
+    return [proofs[trial] for trial in trials]
 
 
 def summarise(grades: Sequence[Grade]) -> dict[str, Any]:

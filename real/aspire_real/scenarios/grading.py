@@ -62,9 +62,9 @@ class Proof(Stored):
 
 def run_scenario(
     lab: Lab,
-    catalogue: Catalogue,
     task: Task,
     seed: int,
+    catalogue: Catalogue,
     settings: ScenariosConfig,
     playbooks: Sequence[Playbook],
     staff: Staff | None = None,
@@ -108,7 +108,7 @@ def run_scenario(
     )
 
 
-def prove(lab: Lab, catalogue: Catalogue, task: Task, seed: int) -> Proof:
+def prove(lab: Lab, task: Task, seed: int, catalogue: Catalogue) -> Proof:
     """Plants a scenario and undoes it, with no debugging in between."""
     lab.reset()
     with closing(Injector(lab, catalogue.drawn(task, seed), {}, seed)) as injector:

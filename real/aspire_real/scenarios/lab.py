@@ -2,7 +2,6 @@
 
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -100,5 +99,5 @@ _Dumper.add_representer(list, lambda dumper, items: dumper.represent_sequence("t
 @contextmanager
 def open_lab(robot: str) -> Iterator[Lab]:
     """Runs a lab for the length of a block."""
-    with start_twin(robot, replay_frames=True) as twin, tempfile.TemporaryDirectory(prefix="aspire-lab-") as folder:
-        yield Lab(twin, Path(folder))
+    with start_twin(robot, replay_frames=True) as twin:
+        yield Lab(twin, twin.folder / "lab")

@@ -69,8 +69,8 @@ def drifts(contract: Mapping[str, str], workspace: Workspace) -> list[Drift]:
 
 def _pieces(file: str, at: int, was: tuple[str, ...], now: tuple[str, ...]) -> Iterator[Drift]:
     """Cuts a hunk by the settings that it names, since a user's own line may be next to a faulty one."""
-    names = ([re.split("[=:]", line)[0] for line in lines] for lines in (was, now))
-    for tag, start, end, first, last in difflib.SequenceMatcher(None, *names).get_opcodes():
+    old_names, new_names = ([re.split("[=:]", line)[0] for line in lines] for lines in (was, now))
+    for tag, start, end, first, last in difflib.SequenceMatcher(None, old_names, new_names).get_opcodes():
         old = tuple(line for line in was[start:end] if not _is_remark(line))
         places = [place for place in range(first, last) if not _is_remark(now[place])]
         if len(old) == len(places):

@@ -141,7 +141,7 @@ class Knowledge(Model):
     actions: dict[str, str] = {}
     hazards: dict[str, str] = {}
     signatures: dict[str, Signature] = {}
-    validation: Tolerances = Tolerances()
+    validation: Tolerances = Field(default_factory=lambda: Tolerances.model_validate({}))
     notes: dict[str, JsonValue] = {}
 
     @classmethod

@@ -45,8 +45,8 @@ class Edit(Stored):
     @property
     def diff(self) -> str:
         before, after = (plain(text or "").split("\n") for text in (self.before, self.after))
-        names = ("/dev/null" if text is None else self.file for text in (self.before, self.after))
-        return "\n".join(difflib.unified_diff(before, after, *names, n=2, lineterm=""))
+        old, new = ("/dev/null" if text is None else self.file for text in (self.before, self.after))
+        return "\n".join(difflib.unified_diff(before, after, old, new, n=2, lineterm=""))
 
 
 class Workspace:
