@@ -30,16 +30,16 @@ def random_motion(random, body, joints, number):
     for arm in random.permutation(2)[: random.integers(1, 3)]:
         side, rows = sides[arm], [joints[arm]]
         for _ in range(count):
-            if random.random() < 0.04:
+            if random.random() < 0.03:
                 rows.append(random.uniform(-3.5, 3.5, 6))
             elif number % 2:
-                pull = 0.15 * (np.array(body.rig.arms[side].home_rad) - rows[-1])
-                rows.append(rows[-1] + (pull + random.uniform(-0.4, 0.4, 6)) / count)
+                pull = 0.25 * (np.array(body.rig.arms[side].home_rad) - rows[-1])
+                rows.append(rows[-1] + (pull + random.uniform(-0.3, 0.3, 6)) / count)
             else:
                 tool = body.tool(side, rows[-1])
                 other = body.tool(sides[1 - arm], joints[1 - arm])[:3, 3] - tool[:3, 3]
                 way = np.array([other, other, [0, 0, -1], [0, 1, 0], [-1, 0, 0]][aim], float)
-                tool[:3, 3] += way / np.linalg.norm(way) * random.uniform(0.02, 0.15) / count
+                tool[:3, 3] += way / np.linalg.norm(way) * random.uniform(-0.07, 0.13) / count
                 rows.append(MinkIk(body.chains[ARM_NAMES[side]]).solve(pose_of(tool, "base"), rows[-1])[0])
         motion[side] = np.array(rows[1:])
     return motion

@@ -18,7 +18,7 @@ limits:
   lag_s: 0.15                 # a joint may trail its commands by this long,
   tracking_rad: 0.04          # and then by this much,
   contact_rad: 0.01           # or by this much in a move with stop_on_contact, which then ends without a fault
-  feedback_age_s: 0.08
+  feedback_age_s: 0.07
   late_s: 0.15                # a command that this computer sends later than this ends the motion
   leader_quiet_s: 2.0         # PiPER: how long no other sender must have been heard on a follower's bus
 

@@ -17,7 +17,7 @@ from aspire.stopwatch import charged_to
 from aspire_real.errors import Cause, RigError, UnsetError
 from aspire_real.moment import Body, KeptFrame, RigMoment
 from aspire_real.portability import check_portable
-from aspire_real.safety.monitor import TICK_S
+from aspire_real.safety.course import TICK_S
 from aspire_real.settings import ARM_NAMES, FIXED_CAMERA, RigSettings
 from aspire_real.station import Station
 
@@ -28,6 +28,8 @@ _THE_PROGRAMS_DOING = Cause.NOT_FOLLOWING, Cause.NOT_ARRIVED, Cause.ALARM
 
 def check_cameras(rig: RigSettings) -> None:
     """Raises `InputError` unless programs could see through a rig's cameras."""
+    if rig.camera_feed and not all(rig.arms[side].link.startswith(("127.", "/")) for side in rig.sides):
+        raise InputError("The rig file has a twin's camera_feed, and arms that are no twin's. Start from `real init`.")
     if FIXED_CAMERA not in rig.used_cameras:
         raise UnsetError(f"camera.{FIXED_CAMERA}", f"cameras.{FIXED_CAMERA}.serial")
     if unplaced := [name for name, camera in rig.used_cameras.items() if not camera.pose]:

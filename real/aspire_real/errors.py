@@ -55,4 +55,4 @@ class MotionRefusedError(ToolError):
 
     def __init__(self, limit: str, detail: str) -> None:
         super().__init__(f"Refused, and nothing moved ({limit}): {detail}", ErrorCode.SAFETY_INTERLOCK)
-        self.limit = limit
+        self.limit, self.detail = limit, detail

@@ -4,6 +4,7 @@ import numpy as np
 
 from aspire.providers.mink_ik import MinkIk
 from aspire.scene.transforms import pose_of
+from aspire_real.errors import MotionRefusedError
 from aspire_real.moment import Body
 from aspire_real.safety.monitor import Monitor
 from aspire_real.settings import ARM_NAMES, BASE_FRAME
@@ -28,4 +29,9 @@ def go_home(monitor: Monitor, body: Body) -> None:
             is_sound = rise > 0.01 and metres < 0.01 and np.abs(raised - rows[-1]).max() < 0.4
             rows.append(raised if is_sound else rows[-1])
         paths[side] = np.array([*rows[1:], home])
-    monitor.move(paths, {})
+    try:
+        monitor.move(paths, {})
+    except MotionRefusedError as refusal:
+        raise MotionRefusedError(
+            refusal.limit, f"on the way home, {refusal.detail} Guide the arms nearer to it."
+        ) from None

@@ -14,7 +14,7 @@ from aspire.contracts.values import Floats, defer
 from aspire.scene.chains import link_frames
 from aspire.scene.transforms import pose_of
 from aspire_real.bodies import chains_of
-from aspire_real.safety.monitor import TICK_S
+from aspire_real.safety.course import TICK_S
 from aspire_real.safety.timing import CRUISE
 from aspire_real.settings import ARM_NAMES, BASE_FRAME, WRIST_CAMERAS, RigSettings
 

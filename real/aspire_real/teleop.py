@@ -138,6 +138,8 @@ class Teleop:
         for leader in leaders.values():  # Nothing is enabled while a part is missing.
             leader.read()
         self._recorder.await_frames()
+        if self.stopping.is_set():
+            return
         with ExitStack() as stack:
             if not self._listening:
                 monitor.allow(teleoperation=True)

@@ -84,6 +84,8 @@ class Session:
         self.station.monitor.close()
         with self._lock:  # Another thread's trial is ending, and gets its record.
             self._server.close()
+        if self._has_leave and not self.station.monitor.fault:
+            self.station.show(None)
 
     def trial(self, program: Program, seed: int, conditions: Conditions) -> Trial:
         return trials_for(program, self.task, [seed], conditions)[0]

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import get_args
 
-from aspire.contracts.errors import ErrorCode
+from aspire.contracts.errors import AspireError, ErrorCode
 from aspire.contracts.trials import Conditions, Judgement, Program
 from aspire.episodes.record import read_calls
 from aspire.evaluation.evaluator import Episode
@@ -14,7 +14,6 @@ from aspire.evaluation.progress import Progress
 from aspire.evaluation.scores import scored
 from aspire.files import write_file
 from aspire.reports.runs import MANIFEST, ListedArm, Manifest
-from aspire_real.errors import RigError
 from aspire_real.trials import RigEvaluator, Session
 
 Episodes = dict[str, list[Episode]]
@@ -27,7 +26,7 @@ def alternate(
     conditions: Conditions,
     folder: Path,
     progress: Progress,
-) -> tuple[Episodes, RigError | None]:
+) -> tuple[Episodes, AspireError | None]:
     """Runs each program in turn on each scene, into an experiment's folder that is whole after every trial.
 
     The first program is the baseline.
@@ -46,7 +45,7 @@ def alternate(
                 progress.say(f"Trial {number} of {len(seeds) * len(programs)}.")
                 episodes[name].append(evaluators[name].run_anew(session.trial(programs[name], seed, conditions)))
                 evaluators[name].ledger.set_scores(scored(episodes[name]))
-        except RigError as error:
+        except AspireError as error:
             return episodes, error
     return episodes, None
 

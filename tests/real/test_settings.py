@@ -1,9 +1,12 @@
 """Rig files, the maker's settings file, scenes, and programs that assume another robot."""
 
+import numpy as np
 import pytest
 
 from aspire.contracts.errors import InputError
 from aspire.contracts.trials import Program
+from aspire_real.adapter import check_cameras
+from aspire_real.calibration import CalibrationError, _disagreement
 from aspire_real.dobot.ini import import_ini
 from aspire_real.portability import check_portable
 from aspire_real.settings import load_rig, rig_settings
@@ -145,3 +148,16 @@ def test_the_starter_skills_assume_no_robot(library):
     )
     assert len(program.skills) > 30
     check_portable(program, rig_settings(DOBOT))
+
+
+def test_a_twins_cameras_never_guide_other_arms():
+    arms = {"left": {"can": "can_left"}, "right": {"can": "can_right"}}
+    with pytest.raises(InputError, match="camera_feed"):
+        check_cameras(rig_settings(PIPER, {"arms": arms, "camera_feed": "/nowhere"}))
+
+
+def test_calibration_says_where_a_misplaced_arm_really_stands():
+    rig, board, slip = rig_settings(PIPER), np.eye(4), np.eye(4)
+    slip[1, 3] = 0.03
+    with pytest.raises(CalibrationError, match=r"30 mm .* \[0.0, -0.63, 0.0\]"):
+        _disagreement(rig, board, slip @ board)

@@ -6,15 +6,14 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import anyio
 import pytest
 import yaml
 from mcp import Client, StdioServerParameters
 
-from aspire.contracts.errors import EngineError
 from aspire.contracts.trials import Program
-from aspire.episodes import runner
 from aspire.episodes.record import check_record, read_calls, read_recording
 from aspire.reports.replay import Replay
 from aspire_real.station import Station
@@ -43,7 +42,7 @@ def running_on(twin, folder, allow_motion=True, **limits):
             linked = program if isinstance(program, Program) else Program(source=program)
             return evaluator.run_anew(session.trial(linked, seed, config.conditions))
 
-        run.teach = lambda: stand_in.teach(session.adapter, folder / "taught")
+        run.session, run.teach = session, lambda: stand_in.teach(session.adapter, folder / "taught")
         yield run
 
 
@@ -104,13 +103,19 @@ def test_a_fault_ends_the_program_and_leaves_a_whole_record(dobot, tmp_path):
     assert len(read_recording(episode.path)["qpos"]) == outcome.ticks + 1 > 1
 
 
-def test_a_program_whose_process_is_lost_leaves_a_record(dobot, tmp_path, monkeypatch):
-    def lose(*_):
-        raise EngineError("The program's process was killed from outside.")
+def test_a_program_that_dies_in_mid_motion_leaves_a_hold_and_a_record(dobot, tmp_path):
+    def kill():
+        server = run.session._server._process.pid
+        os.kill(int(Path(f"/proc/{server}/task/{server}/children").read_text()), signal.SIGKILL)
 
-    monkeypatch.setattr(runner, "run_program", lose)
-    with running_on(dobot, tmp_path) as run:
-        assert run(LOOK).outcome.diagnosis.failure == "safety_stop"
+    with running_on(dobot, tmp_path, speed_rad_s=0.3) as run:
+        run(LOOK)
+        with in_mid_motion(dobot, kill):
+            episode = run(TURN.format(0.25) + TURN.format(0))
+    check_record(episode.path)
+    assert episode.outcome.diagnosis.failure == "safety_stop" and "killed" in episode.outcome.error
+    arm = dobot.truth().followers["left"]
+    assert arm.enabled and arm.joints[5] == pytest.approx(dobot.rig.arms["left"].home_rad[5] + 0.25, abs=0.01)
 
 
 @pytest.mark.exhaustive

@@ -38,7 +38,10 @@ def calibrate(
         return show(f"Print {file} at 100%, glue it to something flat, and measure a square for --square-mm.")
     if not allow_motion:
         raise InputError("Calibration moves the arms. Clear the table but for the board, and add --allow-motion.")
-    with working(bar=False) as progress, rigs.chosen_rig(robot, rig_file, use_twin, "board") as (rig, twin):
+    with (
+        working(bar=False) as progress,
+        rigs.chosen_rig(robot, rig_file, use_twin, "board" if use_twin else None) as (rig, twin),
+    ):
         check_links(rig)
         calibration.wrist_cameras(rig)
         make_results_folder(file.parent)

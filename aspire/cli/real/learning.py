@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from aspire.cli.real.rigs import new_folder
+from aspire.cli.real.rigs import new_folder, on_signals
 from aspire.cli.real.sessions import Request, open_session
 from aspire.contracts.errors import InputError
 from aspire.evaluation.progress import Progress
@@ -19,8 +19,14 @@ def learn_on_rig(request: Request, out: Path | None, progress: Progress) -> tupl
     if not request.allow_motion:
         raise InputError("Learning moves the arms. Clear the space around them, and add --allow-motion.")
     with open_session(request, instruction) as (session, config, _):
+
+        def stop(reason: str) -> None:
+            session.station.monitor.interrupt(reason)
+            raise KeyboardInterrupt  # Trials run in other threads, and end in good order. Agents must end too.
+
         config = config.model_copy(update={"tasks": [session.task]})
-        learned = campaign.learn(config, folder, 1, progress, open_evaluator=partial(RigEvaluator, session))
+        with on_signals(stop):
+            learned = campaign.learn(config, folder, 1, progress, open_evaluator=partial(RigEvaluator, session))
     spent, seconds = learned.spending, round(session.seconds, 1)
     cost = RigCost(
         skills=config.skills, trials=session.trials, robot_seconds=seconds, tokens=spent.tokens, dollars=spent.dollars

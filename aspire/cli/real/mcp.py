@@ -40,6 +40,7 @@ def mcp(
         RigEvaluator(session, out) as evaluator,
     ):
         monitor = session.station.monitor
+        monitor.raise_if_interrupted()
         if allow_motion:
             monitor.allow()
             if use_twin:  # On a robot, nothing moves that nobody has asked for.

@@ -36,6 +36,7 @@ def chosen_rig(
     robot: str | None, file: Path | None, use_twin: bool, scene: str | None = None, **twin_options: Any
 ) -> Iterator[Chosen]:
     """With a twin, only the limits and the exemplars are taken from a rig file, and so never an address."""
+    from aspire.contracts.errors import InputError
     from aspire_real.settings import load_rig, read_layer
     from aspire_real.twin.control import start_twin
     from aspire_real.twin.layout import limits_for_twin
@@ -43,6 +44,8 @@ def chosen_rig(
 
     rig, laid_out = load_rig(robot, file), load_scene(scene or DEFAULT_SCENE)
     if not use_twin:
+        if scene:  # Whoever has left --twin out by mistake must not find a robot moving.
+            raise InputError("--scene is for a twin. Add --twin, or for the robot leave it out.")
         yield Chosen(rig, None)
         return
     with start_twin(rig.robot, laid_out, **twin_options) as twin:

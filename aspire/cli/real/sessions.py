@@ -52,6 +52,12 @@ class Request(NamedTuple):
         return text
 
 
+def check_rig(rig: RigSettings) -> None:
+    """Raises `InputError` unless the settings name all that a program needs."""
+    check_links(rig)
+    check_cameras(rig)
+
+
 def read_program(file: Path, config: Config, rig: RigSettings) -> Program:
     """Links a program, and refuses one that assumes another robot."""
     source = read_text(file)
@@ -71,8 +77,7 @@ def open_session(
     with chosen_rig(request.robot, request.rig_file, request.use_twin, request.scene) as (rig, twin):
         config = rig_config(rig, request.config_file, **request.options)
         programs = [read_program(file, config, rig) for file in files]
-        check_links(rig)
-        check_cameras(rig)
+        check_rig(rig)
         taught = config.conditions.perception_data
         stand_in = StandIn(twin, load_scene(request.scene or DEFAULT_SCENE)) if twin else None
         with Station(rig) as station, on_signals(station.monitor.interrupt), tempfile.TemporaryDirectory() as clicks:
@@ -96,8 +101,7 @@ def look_through(
     if others:
         raise InputError(f"Points belong to one frame: give one seed, such as {DEFAULT_SEED}.")
     with working(bar=False), chosen_rig(robot, rig_file, use_twin, scene, seed=number) as (rig, _):
-        check_links(rig)
-        check_cameras(rig)
+        check_rig(rig)
         if camera and camera not in rig.used_cameras:
             raise UnknownNameError.among("camera", camera, rig.used_cameras)
         with Station(rig) as station:

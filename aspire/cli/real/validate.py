@@ -31,11 +31,12 @@ def validate(
 ) -> None:
     """Compare a new program with an old one, in alternating trials that the operator judges."""
     from aspire.cli.output import show, show_json, show_table, working
-    from aspire.cli.real.sessions import Request, open_session
+    from aspire.cli.real.sessions import Request, check_rig, open_session
     from aspire.cli.results import show_comparisons
     from aspire.contracts.errors import InputError
     from aspire.reports.compare import compare_folders
     from aspire.reports.mirror import mirror
+    from aspire_real.settings import load_rig
     from aspire_real.validation import alternate, objection, verdicts
 
     settings = {"perception": perception, "skills": skills}
@@ -43,12 +44,13 @@ def validate(
     text, folder = request.task_text(), rigs.new_folder(out, "validate")
     if not allow_motion:
         raise InputError("Trials move the arms. Clear the space around them, and add --allow-motion.")
-    stages = (
-        {"rehearsal": (request._replace(use_twin=True), folder / "rehearsal", _FIRST_REHEARSAL, rehearsals)}
-        if scene
-        else {}
-    )
-    stages["trials"] = request, folder, rigs.DEFAULT_SEED, trials
+    stages = {"trials": (request if use_twin else request._replace(scene=None), folder, rigs.DEFAULT_SEED, trials)}
+    if not use_twin:
+        check_rig(load_rig(robot, rig_file))
+    if scene:
+        stages = {
+            "rehearsal": (request._replace(use_twin=True), folder / "rehearsal", _FIRST_REHEARSAL, rehearsals)
+        } | stages
     report: dict[str, Any] = {"folder": str(folder.absolute()), "rehearsal": None, "trials": None, "stopped": None}
     with working(bar=False) as progress:
         for stage, (asked, where, first, count) in stages.items():

@@ -55,10 +55,13 @@ class DobotFollower:
         asked, told = self.dashboard.ask("GetAngle()"), self.feedback.read().joints_deg
         if len(asked) != 6 or not np.allclose(asked, told, atol=_SAME_POSE_DEG):
             raise RigError(self._part, Cause.CORRUPT, f"The feedback says {told}, and GetAngle() says {asked}.")
+        with suppress(RigError):  # It empties the queue that another program may have left. A disabled arm may refuse.
+            self.dashboard.ask("ResetRobot()")
         self.dashboard.ask("EnableRobot()", _ENABLE_S)
         if not wait_for(lambda: self.read().ready, _ENABLE_S):
             raise RigError(self._part, Cause.DISABLED, "The arm did not become enabled.")
-        self._stream = self._stream or ServoStream(self._part, self._address)
+        self._abandon_stream()
+        self._stream = ServoStream(self._part, self._address)
 
     def send(self, joints: Floats) -> None:
         self._servo(joints, self._rig.period_s)
@@ -82,15 +85,23 @@ class DobotFollower:
     def _servo(self, joints: Floats, seconds: float) -> None:
         if not self._stream:
             raise RigError(self._part, Cause.DISABLED, "The arm has not been engaged.")
-        self._stream.send(protocol.servo_j(np.degrees(joints), seconds, self._rig.servo_gain))
+        try:
+            self._stream.send(protocol.servo_j(np.degrees(joints), seconds, self._rig.servo_gain))
+        except RigError:  # Half a command may be on its way. An alarm is the likelier cause, and the better name.
+            self._abandon_stream()
+            self._healthy_packet()
+            raise
+
+    def _abandon_stream(self) -> None:
+        if self._stream:
+            self._stream.abandon()
+        self._stream = None
 
     def _healthy_packet(self) -> Packet:
         try:
             packet = self.feedback.read()
         except RigError:
-            if self._stream:
-                self._stream.abandon()
-                self._stream = None
+            self._abandon_stream()
             raise
         if packet.alarm or packet.mode == Mode.ALARM:
             raise self._alarm()

@@ -41,7 +41,7 @@ class Gripper:
         """Returns the measured opening, from 0 (closed) to 1."""
         # One lost reply is no fault. Without any failure, it is this computer that has been slow.
         if self._failure and time.monotonic() - self._measured_at > self._max_age_s:
-            self._goal = self._sent  # A command must not take effect whenever the cable comes back.
+            self._goal = self._sent = None  # A command must not take effect whenever the cable comes back.
             raise self._failure
         return self._opening
 

@@ -101,7 +101,7 @@ class Envelope:
             if side != other_side:
                 margin = rig.limits.arm_gap_m + _GAP_MARGIN_M
                 watched.append((name, other, margin, "limits.arm_gap_m", "the arms would come too close"))
-            elif min(int(link), int(other_link)) <= 2 and max(int(link), int(other_link)) >= 5:
+            elif abs(int(link) - int(other_link)) >= 3 and max(int(link), int(other_link)) >= 5:
                 watched.append(
                     (name, other, _GAP_MARGIN_M, "self-collision", f"the {side} hand would meet its own arm")
                 )

@@ -14,13 +14,13 @@ from aspire.contracts.motion import MotionEnd
 from aspire.contracts.values import Floats
 from aspire_real.devices import Follower
 from aspire_real.errors import Cause, MotionRefusedError, RigError
+from aspire_real.safety.course import Request, plan_course
 from aspire_real.safety.envelope import Envelope
 from aspire_real.safety.steering import Steering
-from aspire_real.safety.timing import CRUISE, retime
+from aspire_real.safety.timing import CRUISE
 from aspire_real.settings import RigSettings
 
-TICK_S = 0.05
-
+_WATCHED_EVERY_S = 0.01
 _STILL_S, _STILL_RAD = 0.05, 0.001
 _GRIPPER_STILL_S, _GRIPPER_STILL, _GRIPPER_ARRIVED, _GRIPPER_S = 0.3, 0.01, 0.03, 4.0
 _TELEOP_BRAKING = 0.7  # The share of its acceleration that teleoperation commands.
@@ -51,10 +51,11 @@ class Monitor:
         self._recent: deque[Floats] = deque(maxlen=math.ceil(rig.limits.lag_s / rig.period_s) + 1)
         self._moved: set[int] = set()
         self._gripped: dict[int, float] = {}
-        self._due = 0.0
+        self._due = self._sent_at = 0.0
         self.fault: RigError | None = None
         self.on_cycle: Callable[[], None] = lambda: None
         self.commanded = self.read()
+        self._before = self.commanded.joints  # The command before the last.
 
     def read(self, *, must_be_ready: bool = False) -> Sensed:
         """Measures every follower."""
@@ -69,11 +70,13 @@ class Monitor:
         """Enables the arms where they stand. Call it only on the operator's word."""
         with self._owning():
             self._is_allowed = False
-            self.raise_if_interrupted()
-            self.read()  # No arm is enabled while another is faulty.
+            before = self.read().joints  # No arm is enabled while another is faulty.
             for follower in self._followers:
+                self.raise_if_interrupted()
                 follower.engage(self._limits.teleop_speed_rad_s if teleoperation else self._limits.speed_rad_s)
-            self.commanded, self.fault, self._is_allowed = self.read(), None, True
+            if (shifts := np.abs(self.read().joints - before)).max() > self._limits.tracking_rad:
+                raise self._joint_error(shifts, Cause.NOT_FOLLOWING, "from where it was before it was enabled.")
+            self.commanded, self.fault, self._is_allowed = self.sensed, None, True
             self._gripped.clear()
 
     def interrupt(self, reason: str) -> None:
@@ -111,13 +114,16 @@ class Monitor:
         if longest_s <= 0:
             return "truncated"
         with self._commanding():
-            limits = self._limits
-            speed = min(limits.speed_rad_s, limits.contact_speed_rad_s) if until_contact else limits.speed_rad_s
-            spare_s = limits.settle_s + (_GRIPPER_S if grippers else 0)
-            if not (course := self._plan(waypoints, grippers, speed, longest_s - spare_s)):
+            request, spare_s = (
+                Request(waypoints, grippers, until_contact),
+                self._limits.settle_s + _GRIPPER_S * bool(grippers),
+            )
+            if not (
+                course := plan_course(self._rig, self._envelope, self.commanded.joints, request, longest_s - spare_s)
+            ):
                 return "truncated"
             self._due = time.monotonic()
-            for joints, openings in zip(*course, strict=True):
+            for joints, openings in course:
                 if self._watch(until_contact):
                     return self._rest_on_contact()
                 self._send(joints, openings)
@@ -142,16 +148,18 @@ class Monitor:
         with self._commanding():
             self._due = time.monotonic()
             yield steer
-            while not steer(
-                self.commanded.joints, np.zeros(len(self._followers)), np.full(len(self._followers), np.nan)
-            ).is_at_rest:
+            arms = len(self._followers)
+            while not steer(self.commanded.joints, np.zeros(arms), np.full(arms, np.nan)).is_at_rest:
                 self.pace()
 
     def pace(self) -> None:
         """Waits for the next period. Lost time is never made up, since that would speed the arms up."""
         now = time.monotonic()
         self._due = max(self._due + self._rig.period_s, now + self._rig.period_s / 4)
-        time.sleep(self._due - now)
+        while self._due - time.monotonic() > 1.5 * _WATCHED_EVERY_S:  # So that a long period does not delay a stop.
+            time.sleep(_WATCHED_EVERY_S)
+            self.read()
+        time.sleep(max(self._due - time.monotonic(), 0))
         self.on_cycle()
 
     @contextmanager
@@ -175,6 +183,7 @@ class Monitor:
             self._moved.clear()
             self._recent.clear()
             self._recent.append(self.commanded.joints)
+            self._before = self.commanded.joints
             try:
                 yield
             except BaseException as error:
@@ -185,33 +194,6 @@ class Monitor:
                     )
                     self._hold()
                 raise
-
-    def _plan(
-        self, waypoints: Mapping[str, Floats], grippers: Mapping[str, Floats], speed: float, longest_s: float
-    ) -> tuple[Floats, Floats] | None:
-        start, period_s, sides = self.commanded.joints, self._rig.period_s, self._rig.sides
-        count = max(map(len, [*waypoints.values(), *grippers.values()]), default=1)
-        corners, openings = np.tile(start, (count + 1, 1, 1)), np.full((count, len(sides)), np.nan)
-        for side, rows in waypoints.items():
-            corners[1:, sides.index(side)] = rows
-        for side, commands in grippers.items():
-            openings[:, sides.index(side)] = commands
-        if not np.isfinite(corners).all():
-            raise MotionRefusedError("joint_limits_rad", "a waypoint is not a number.")
-        self._envelope.check(corners[[0, -1]])  # So that a wild target is named as such, and not as a slow one.
-        acceleration = self._limits.acceleration_rad_s2
-        if not (timed := retime(corners.reshape(count + 1, -1), TICK_S, period_s, speed, acceleration, longest_s)):
-            return None
-        setpoints = timed[0].reshape(-1, *start.shape)
-        still = (corners == start).all(axis=(0, 2))
-        setpoints[:, still] = start[still]
-        # What is about to be sent is checked as it is, and the timing is not taken on trust.
-        path = np.concatenate([[start, start], setpoints, setpoints[-1:]])
-        for order, (setting, limit) in enumerate((("speed_rad_s", speed), ("acceleration_rad_s2", acceleration)), 1):
-            if not np.abs(np.diff(path, order, axis=0)).max() <= limit * period_s**order:
-                raise MotionRefusedError(f"limits.{setting}", "the path cannot be followed within it.")
-        self._envelope.check(path)
-        return setpoints, openings[timed[1]]
 
     def _watch(self, until_contact: bool = False) -> bool:
         """Raises on a fault, and returns whether there is an expected contact."""
@@ -227,10 +209,10 @@ class Monitor:
         return False
 
     def _send(self, joints: Floats, openings: Floats) -> None:
-        if self._moved and (late_s := time.monotonic() - self._due) > self._limits.late_s:
-            raise RigError(
-                "computer", Cause.LATE, f"A command was {late_s:.2f} s late (limits.late_s). Is it overloaded?"
-            )
+        now, is_under_way = time.monotonic(), (self.commanded.joints != self._before).any()
+        if is_under_way and (late_s := now - self._sent_at - self._rig.period_s) > self._limits.late_s:
+            raise RigError("computer", Cause.LATE, f"A command was {late_s:.2f} s late (limits.late_s).")
+        self._sent_at, self._before = now, self.commanded.joints
         for arm, follower in enumerate(self._followers):
             if (joints[arm] != self.commanded.joints[arm]).any():
                 self._moved.add(arm)
