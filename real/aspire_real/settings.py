@@ -37,6 +37,13 @@ ServoId = Annotated[int, Field(ge=0, le=252)]
 Baud = Annotated[int, Field(ge=9600, le=4_500_000)]
 
 
+class _Dumper(yaml.SafeDumper):
+    """Writes one setting a line, a list too."""
+
+    def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> yaml.SequenceNode:
+        return super().represent_sequence(tag, sequence, flow_style=True)
+
+
 class SafetyLimits(Model):
     """What the monitor enforces. The bounds here catch degrees, millimetres and milliseconds."""
 
@@ -234,7 +241,7 @@ class RigSettings(Model):
         return self.model_copy(update={"cameras": cameras})
 
     def as_yaml(self) -> str:
-        return yaml.safe_dump(self.model_dump(mode="json"), sort_keys=False, default_flow_style=None, width=120)
+        return yaml.dump(self.model_dump(mode="json"), Dumper=_Dumper, sort_keys=False, width=120)
 
 
 class DobotRig(RigSettings):

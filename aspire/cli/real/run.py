@@ -30,13 +30,11 @@ def run(
     from aspire.cli.output import working
     from aspire.cli.real.sessions import Request, open_session
     from aspire.cli.run import show_episode
-    from aspire.files import make_results_folder
     from aspire.sandbox.ending import TerminationReason
     from aspire_real.trials import RigEvaluator
 
     settings = {"perception": perception, "skills": skills}
     request = Request(robot, rig_file, use_twin, scene, instruction, allow_motion, config_file, settings)
-    make_results_folder(out)
     with (
         working(bar=False) as progress,
         open_session(request, request.task_text(program.stem), program) as (session, config, (linked,)),

@@ -28,7 +28,7 @@ def teleop(
     from aspire.cli.output import show, show_json, working
     from aspire.contracts.errors import InputError
     from aspire.files import make_results_folder
-    from aspire_real.station import Station
+    from aspire_real.station import Station, check_links
     from aspire_real.teleop import Teleop, only_listens
     from aspire_real.twin.hands import waving
 
@@ -36,6 +36,7 @@ def teleop(
         working(bar=False) as progress,
         rigs.chosen_rig(robot, rig_file, use_twin, scene, replay_frames=True) as (rig, twin),
     ):
+        check_links(rig)
         if only_listens(rig):
             progress.say("The leaders drive the followers directly. This only listens, and can enforce no limit.")
         elif not allow_motion:

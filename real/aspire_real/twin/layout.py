@@ -46,6 +46,8 @@ LAYOUTS = {
     ),
 }
 
+# A command's own twin shares its cores with whatever else runs, and is held up as no robot is.
+_PATIENCE = {"feedback_age_s": 0.5, "late_s": 0.5, "lag_s": 0.3}
 _SERIALS = {FIXED_CAMERA: "012322070001", "robot0_eye_in_hand": "218622270002", "robot1_eye_in_hand": "218622270003"}
 _LEADER_OFFSETS = {"left": [5.57, 0.91, 4.7, 3.72, 2.32, -0.01], "right": [2.38, 2.32, 6.47, 0.78, 3.76, 3.24]}
 
@@ -88,9 +90,12 @@ def limits_for_twin(rig: RigSettings, written: dict[str, Any]) -> dict[str, Any]
     for side, arm in rig.arms.items():
         x, y, z = arm.workspace_m  # Heights keep their distance from the table, which on a twin is at 0.
         workspace = x, y, [height - rig.limits.table_height_m for height in z]
-        own = {"home_rad": arm.home_rad, "joint_limits_rad": arm.joint_limits_rad, "workspace_m": workspace}
-        arms[side] = {key: own[key] for key in own if key in ((written.get("arms") or {}).get(side) or {})}
-    limits = rig.limits.model_dump() | {"table_height_m": 0}
+        its = {"home_rad": arm.home_rad, "joint_limits_rad": arm.joint_limits_rad, "workspace_m": workspace}
+        arms[side] = {key: its[key] for key in its if key in ((written.get("arms") or {}).get(side) or {})}
+    own, shipped = rig.limits.model_dump(), rig_settings(rig.robot).limits.model_dump()
+    limits = (
+        own | {"table_height_m": 0} | {key: patient for key, patient in _PATIENCE.items() if own[key] == shipped[key]}
+    )
     return {"limits": limits, "arms": arms, "exemplars": rig.exemplars, "one_arm": rig.one_arm}
 
 
