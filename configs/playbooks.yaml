@@ -31,7 +31,7 @@ playbooks:
   can-wire-silent: {links: [can], causes: [silent, still], steps: [rebind, restore, ask plug_in, ask power_cycle, ask replace_cable]}
   ethernet-silent: {links: [ethernet], causes: [silent], steps: [rebind, ask plug_in, ask power_cycle]}
   servo-silent: {links: [serial], causes: [silent, corrupt, still], steps: [rebind, restore, ask power_cycle, ask replace_cable, ask replace]}
-  another-device: {causes: [wrong_device], steps: [rebind, retry, ask swap_back]}
+  another-device: {causes: [wrong_device], steps: [rebind, restore, retry, ask swap_back]}
 
   camera-on-usb2: {causes: [slow_link], steps: [ask move_to_usb3, ask replace_cable]}
   camera-mode: {causes: [no_such_stream], steps: [restore]}

@@ -8,13 +8,10 @@ mutability:           # of the rig file's settings; any other is `fixed`
   "*.gripper.id": instance
   "*.can": instance
   "*.leader_can": instance
-  "can_interface": instance
   "*.serial": instance
   "cameras.*.width": tunable
   "cameras.*.height": tunable
   "cameras.*.fps": tunable
-  "cameras.*.pose": tunable
-  "*.home_rad": tunable
   "exemplars": tunable
   "tower_light": tunable
 actions:              # KIND.ACTION, where the kind `any` stands for every part

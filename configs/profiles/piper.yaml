@@ -3,12 +3,12 @@ format_version: 1
 about: {robot: piper, title: AgileX PiPER, driver: piper}
 pipeline: {rig_file: rig.yaml}
 parts:
-  left.follower: {label: left follower arm, link: can, binding: arms.left.can, settings: [can_interface]}
+  left.follower: {label: left follower arm, link: can, binding: arms.left.can}
   left.gripper: {label: left gripper}
-  left.leader: {label: left leader arm, link: can, binding: arms.left.leader_can, settings: [can_interface]}
-  right.follower: {label: right follower arm, link: can, binding: arms.right.can, settings: [can_interface]}
+  left.leader: {label: left leader arm, link: can, binding: arms.left.leader_can}
+  right.follower: {label: right follower arm, link: can, binding: arms.right.can}
   right.gripper: {label: right gripper}
-  right.leader: {label: right leader arm, link: can, binding: arms.right.leader_can, settings: [can_interface]}
+  right.leader: {label: right leader arm, link: can, binding: arms.right.leader_can}
   camera.agentview: {label: front camera, link: usb, binding: cameras.agentview.serial, settings: [cameras.agentview.]}
   camera.robot0_eye_in_hand: {label: left wrist camera, link: usb, binding: cameras.robot0_eye_in_hand.serial, settings: [cameras.robot0_eye_in_hand.]}
   camera.robot1_eye_in_hand: {label: right wrist camera, link: usb, binding: cameras.robot1_eye_in_hand.serial, settings: [cameras.robot1_eye_in_hand.]}

@@ -63,7 +63,7 @@ def own_folder() -> Path | None:
 def open_jobs(run: Path | None) -> Iterator[dict[str, Any]]:
     """Yields the jobs that a run has open, oldest first. With no run, those of every run under results/."""
     if run and not (run / "ledger.sqlite").exists():
-        raise JobError(f"{run} is no run's folder. Give the one that `aspire learn` printed.")
+        raise JobError(f"{run} is no run's folder. Give the one that the waiting command printed.")
     for notice in sorted(run.glob(f"{OPEN_JOBS}/[!.]*") if run else Path().glob(f"results/*/{OPEN_JOBS}/[!.]*")):
         with suppress(OSError, JobError):  # It has just ended, or its run was killed.
             folder = Path(notice.read_text(encoding="utf-8"))

@@ -38,6 +38,7 @@ class Person(Operator, Progress):
         while True:
             tell(f"{text} [y/n]")
             answer = sys.stdin.readline()
+            self._accepts_edits &= bool(answer)  # With nobody there, a no must not undo what they meant.
             if not answer or answer.strip().lower() in ("y", "yes", "n", "no"):
                 return answer.strip().lower().startswith("y")
 

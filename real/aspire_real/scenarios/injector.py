@@ -1,9 +1,7 @@
 """Plants faults in a lab, and knows which of them are still there. It writes nothing down."""
 
-import ipaddress
 import os
 import random
-import re
 import socket
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -15,8 +13,9 @@ from aspire_real.dobot.packets import Feetech
 from aspire_real.dobot.servo_port import ServoPort
 from aspire_real.scenarios.catalogue import Change, Damage, Fault, partner
 from aspire_real.scenarios.lab import Lab
-from aspire_real.settings import parse_layer
+from aspire_real.settings import load_rig, parse_layer
 from aspire_real.spine.facts import dotted, kind_of
+from aspire_real.spine.objections import addresses_in, is_outside
 from aspire_real.spine.rig_file import leaves, setting_edit
 from aspire_real.spine.workspace import Edit
 
@@ -47,6 +46,7 @@ class Injector:
             changes = [(name, change) for name, fault in self.faults.items() for change in fault.edits]
             for name, change in sorted(changes, key=lambda pair: not pair[1].key):
                 self._change(name, change)
+            self._check_confined()
             for damage in (damage for fault in self.faults.values() for damage in fault.damage):
                 self.damage(damage)
             for name in random.Random(seed).sample(sorted(own), min(_OWN_EDITS, len(own))):
@@ -110,14 +110,20 @@ class Injector:
             after = (before or "").replace(change.old, change.new) if change.old else change.write
         if after == before:
             raise InputError(f"{name} changes nothing in {change.file}.")
-        for address in re.findall(r"(?<![\w.])\d+(?:\.\d+){3}(?![\w.])", f"{change.value} {change.new} {change.write}"):
-            with suppress(ipaddress.AddressValueError):
-                if not ipaddress.IPv4Address(address).is_loopback:
-                    raise InputError(f"{name} names {address}. A fault may name loopback only, such as $elsewhere.1.")
-        if ((change.key or "").endswith("address") and ":" in str(change.value)) or change.key == "camera_feed":
-            raise InputError(f"{name} would lead away from the twin.")
+        for address in addresses_in(after or ""):
+            raise InputError(f"{name} names {address}. A fault may name loopback only, such as $elsewhere.1.")
         self._workspace.apply(edit := Edit(file=change.file, before=before, after=after, reason=name))
         self._edits.setdefault(change.file, edit)
+
+    def _check_confined(self) -> None:
+        try:
+            settings = leaves(load_rig(self._lab.robot, self._workspace.path("rig.yaml")))
+        except InputError:
+            return
+        for key, value in settings.items():
+            is_device = key.endswith((".port", "can")) and str(value).startswith("/dev/")
+            if is_device or (key.endswith(".address") and is_outside(value)):
+                raise InputError(f"{key} would lead away from the twin. Use $devices, $subnet or $elsewhere.")
 
     def _add_own(self, name: str, own: Fault) -> None:
         """One that a fault leaves no room for is left out."""

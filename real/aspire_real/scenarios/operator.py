@@ -94,13 +94,12 @@ class SimulatedOperator(Operator):
     def _moving(self, part: str) -> Iterator[None]:
         side, twin, ended = part.partition(".")[0], self._twin, threading.Event()
         before, start = twin.truth(), np.array(self._lab.start[side])
-        self._moved = dict.fromkeys(before.followers, 0.0)
+        self._moved[side] = 0.0
 
         def watch() -> list[float]:
             now = twin.truth()
-            for name, arm in now.followers.items():
-                way = np.abs(np.subtract(arm.joints, before.followers[name].joints)).max()
-                self._moved[name] = max(self._moved[name], way)
+            way = np.abs(np.subtract(now.followers[side].joints, before.followers[side].joints)).max()
+            self._moved[side] = max(self._moved[side], way)
             return now.leaders[side].joints
 
         def swing() -> None:

@@ -1,9 +1,6 @@
 """One case. Playbooks and agents alike act only through it, and it alone says how the case ends."""
 
-import ipaddress
-import re
-from collections.abc import Iterator
-from contextlib import suppress
+import threading
 from pathlib import Path
 
 from pydantic import JsonValue
@@ -11,19 +8,15 @@ from pydantic import JsonValue
 from aspire.contracts.errors import InputError, UnknownNameError
 from aspire.files import content_hash, write_file
 from aspire_real.demonstrations import new_id
-from aspire_real.settings import parse_layer, rig_settings
-from aspire_real.spine.evidence import Evidence, gather, needs_vouching
+from aspire_real.spine.evidence import Evidence, gather
 from aspire_real.spine.findings import Finding
 from aspire_real.spine.live import LiveTest
 from aspire_real.spine.memory import FailureMode, Incident, Memory, Validation
+from aspire_real.spine.objections import addresses_in, objections
 from aspire_real.spine.operator import Instruction, Operator, Question
 from aspire_real.spine.profile import Profile
-from aspire_real.spine.refusals import text_refusal
-from aspire_real.spine.rig_file import leaves
 from aspire_real.spine.runner import Runner
-from aspire_real.spine.workspace import HIDDEN, Edit, Workspace, plain
-
-_ADDRESS = re.compile(r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?![\w.])")
+from aspire_real.spine.workspace import Edit, Workspace
 
 
 def edits_folder(profile: Path, case: str) -> Path:
@@ -60,9 +53,9 @@ class Case:
         self._well: dict[str, str] = {}
         self._remedies: list[str] = []
         self._cured: list[FailureMode] = []
-        self._is_in_doubt = False
+        self._is_in_doubt, self._closed = False, threading.Event()
         texts = (*self.workspace.texts().values(), *profile.contract.files.values(), str(self.known.rig))
-        self._addresses = {address for text in texts for address in _ADDRESS.findall(text)}
+        self._addresses = addresses_in("\n".join(texts))
 
     def examine(self) -> Evidence:
         """Gathers evidence, and moves nothing."""
@@ -75,7 +68,7 @@ class Case:
         """Runs the readiness checks and then teleoperation, and records how that went."""
         self._is_in_doubt = True
         state, evidence = self._state(), self._gather()
-        findings, live = evidence.findings, LiveTest(self.known, evidence.rig, self.runner, self.operator)
+        findings, live = evidence.findings, LiveTest(self.known, evidence.rig, self.runner, self.operator, self._closed)
         if not findings and not self._allow_motion:
             detail = "All is ready. Only live teleoperation can close the case: add --allow-motion."
             findings = [Finding(part="operator", cause="declined", detail=detail, by="live")]
@@ -91,7 +84,7 @@ class Case:
 
     def edit(self, edit: Edit, remedy: str) -> None:
         """Shows an edit, and with the operator's consent backs it up and makes it. `remedy` names it in memory."""
-        for objection in self._objections(edit):
+        for objection in objections(edit, self.profile, self.workspace, self._addresses):
             raise InputError(f"The edit is refused, since {objection}.")
         if not self.operator.agrees(Question("edit", f"{edit.reason}\n{edit.diff}\nMake this edit?", edit.file)):
             raise InputError("The operator did not accept the edit.")
@@ -151,7 +144,8 @@ class Case:
         return last if last and last.passed and last.state == self._state() and not self._is_in_doubt else None
 
     def close(self) -> Incident:
-        """The closeout."""
+        """The closeout. It ends a validation that an agent's thread may still be running."""
+        self._closed.set()
         proof = self.proof
         incident = Incident(
             case=self.id,
@@ -209,32 +203,3 @@ class Case:
             backup.unlink()
             raise
         self._history.append(edit)
-
-    def _objections(self, edit: Edit) -> Iterator[str]:
-        before, after = edit.before or "", edit.after or ""
-        if self.workspace.path(edit.file).is_relative_to(self.profile.folder.resolve()):
-            yield "the file is part of the profile"
-        if edit.before == edit.after:
-            yield "it changes nothing"
-        if after.count(HIDDEN) > before.count(HIDDEN):
-            yield "it would overwrite a secret"
-        old = {*before.splitlines(), *self.profile.contract.files.get(edit.file, "").splitlines()}
-        if reason := text_refusal("\n".join(line for line in after.splitlines() if line not in old)):
-            yield f"{reason}, which is for the operator to do"
-        for address in set(_ADDRESS.findall(plain(after))) - self._addresses:
-            with suppress(ValueError):
-                if not ipaddress.ip_address(address).is_loopback:
-                    yield f"neither the profile nor the workspace names the address {address}"
-        rig_file, driver = self.known.pipeline.rig_file, self.known.about.driver
-        if rig_file and driver and self.workspace.path(edit.file) == self.workspace.path(rig_file):
-            was, now = (_settings(driver, text) for text in (before, after))
-            for key, value in now.items() if was else ():
-                if value != was.get(key) and needs_vouching(self.known, key, value):
-                    yield f"only the operator may make {key} differ from the profile in that way"
-
-
-def _settings(driver: str, text: str) -> dict[str, JsonValue]:
-    try:
-        return leaves(rig_settings(driver, parse_layer(text.removeprefix("\ufeff"), "the rig file")))
-    except InputError:
-        return {}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from aspire.contracts.errors import InputError
-from aspire_real.spine.workspace import HIDDEN, Edit, Workspace, lines_of
+from aspire_real.spine.workspace import HIDDEN, Edit, Workspace, lines_of, plain
 
 _WORD = re.compile(r"[a-z0-9]{2,}|\d")
 
@@ -43,15 +43,22 @@ class Drift(NamedTuple):
         before, restored = workspace.read(self.file), "".join(self.was or ())
         if HIDDEN in restored:
             raise InputError(f"That part of {self.file} held a secret, which the profile does not keep.")
-        after = None if self.was is None else restored
-        if before is not None and after is not None:
-            mark = "\ufeff" * before.startswith("\ufeff")
-            lines = lines_of(before.removeprefix(mark))
-            lines[self.at : self.at + len(self.now or ())] = [
-                after.replace("\n", "\r\n") if "\r\n" in before else after
-            ]
-            after = mark + "".join(lines)
-        return Edit(file=self.file, before=before, after=after, reason=f"Back to the known-good state: {self}")
+        mark, ending = "\ufeff" * (before or "").startswith("\ufeff"), "\r\n" if "\r\n" in (before or "") else "\n"
+        lines, end = lines_of((before or "").removeprefix(mark)), self.at + len(self.now or ())
+        if (before is None) != (self.now is None) or plain("".join(lines[self.at : end])) != "".join(self.now or ()):
+            raise InputError(f"{self.file} has changed meanwhile, or is a link, so it is left alone.")
+        head, rest = "".join(lines[: self.at]), "".join(lines[end:])
+        pieces = [
+            p + ending * bool(p and later and not p.endswith("\n"))
+            for p, later in ((head, restored), (restored.replace("\n", ending), rest))
+        ]
+        return Edit(
+            file=self.file,
+            before=before,
+            after=None if self.was is None else "".join([mark, *pieces, rest]),
+            reason=f"Back to the known-good state: {self}",
+            mode=None if before is None else workspace.path(self.file).stat().st_mode & 0o777,
+        )
 
 
 def drifts(contract: Mapping[str, str], workspace: Workspace) -> list[Drift]:

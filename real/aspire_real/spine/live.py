@@ -1,5 +1,6 @@
 """Live teleoperation with the operator: each camera is covered, and each leader is moved, in turn."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
@@ -25,9 +26,12 @@ def _failure(part: str, cause: str, detail: str) -> PipelineError:
 
 
 class LiveTest:
-    """One try. `measured` has what has been seen of each part so far."""
+    """One try, which ends at once when any thread sets `stop`. `measured` has what has been seen of each part."""
 
-    def __init__(self, known: Knowledge, rig: RigSettings | None, runner: Runner, operator: Operator) -> None:
+    def __init__(
+        self, known: Knowledge, rig: RigSettings | None, runner: Runner, operator: Operator, stop: threading.Event
+    ) -> None:
+        self._stop = stop
         self._known, self._rig, self._runner, self._operator = known, rig, runner, operator
         self.measured: dict[str, str] = {}
 
@@ -40,11 +44,14 @@ class LiveTest:
             hazards = "".join(f"{hazard} " for hazard in known.hazards.values())
             if not self._operator.agrees(Question("clear", f"The arms will now move. {hazards}Is everybody clear?")):
                 raise _failure("operator", "declined", "The operator did not let the arms move.")
+            self._raise_if_stopped()
             ours = rig and not known.pipeline.command
             with our_pipeline(rig) if rig and ours else their_pipeline(known, self._runner) as sample:
-                for side in known.sides:
-                    self._follow(side, sample)
+                self._await_news(sample)
+                for index in range(len(known.sides)):
+                    self._follow(sample, *known.sides[index:])
                 self._watch_cameras(sample)
+            self._call_witness()
         except PipelineError as error:
             return error.finding
         except RigError as error:
@@ -55,7 +62,31 @@ class LiveTest:
 
     def _patience(self, step_s: float) -> Iterator[int]:
         """Counts steps and not seconds, so that a busy computer waits longer."""
-        return iter(range(max(round(self._known.validation.patience_s / step_s), 1)))
+        for step in range(max(round(self._known.validation.patience_s / step_s), 1)):
+            self._raise_if_stopped()
+            yield step
+
+    def _raise_if_stopped(self) -> None:
+        if self._stop.is_set():
+            raise _failure("operator", "interrupted", "The case has been closed.")
+
+    def _await_news(self, sample: Callable[[], Sample]) -> None:
+        """A lab's launch takes its time. A leader at rest may say nothing."""
+        for _ in self._patience(_POLL_S):
+            poses, frames = sample()
+            parts = (*(f"{side}.follower" for side in self._known.sides), *self._known.cameras)
+            if not (silent := [part for part in parts if part not in poses and part not in frames]):
+                return
+            time.sleep(_POLL_S)
+        raise _failure(silent[0], "silent", "Teleoperation has started, and nothing is heard of it.")
+
+    def _call_witness(self) -> None:
+        """Two arms of one make answer alike, so only a person can tell which of them has moved."""
+        for side in self._known.sides:
+            leader, follower = (self._known.label(f"{side}.{kind}") for kind in ("leader", "follower"))
+            text = f"Teleoperation has ended. Was it the {follower}, with its gripper, that followed the {leader}?"
+            if not self._operator.agrees(Question("moved", text, side)):
+                raise _failure(f"{side}.follower", "swapped", "The operator did not see it follow its own leader.")
 
     def _tell_cameras_apart(self, rig: RigSettings) -> None:
         with camera_context(rig) as context, ExitStack() as opened:
@@ -82,9 +113,9 @@ class LiveTest:
                 if seen != [part]:
                     raise _failure(part, "swapped", f"Covering it darkened the image of {seen[0]}.")
 
-    def _follow(self, side: str, sample: Callable[[], Sample]) -> None:
+    def _follow(self, sample: Callable[[], Sample], side: str, *untested: str) -> None:
         known, leader, follower = self._known, f"{side}.leader", f"{side}.follower"
-        sides = {name: Tracking(name, known.validation) for name in known.sides}
+        sides = {name: Tracking(name, known.validation) for name in (side, *untested)}
         own = sides[side]
         text = (
             f"Move only the {known.label(leader)}: turn each joint by a hand's width and back, with pauses, "
@@ -108,9 +139,6 @@ class LiveTest:
                 time.sleep(_POLL_S)
             else:
                 raise PipelineError(own.shortfall())
-        # Two arms of one make answer alike, so only a witness can tell which of them has moved.
-        if not self._operator.agrees(Question("moved", f"Was it the {known.label(follower)} that moved?", side)):
-            raise _failure(follower, "swapped", "The operator saw another arm move.")
         self.measured[follower] = str(own)
 
     def _watch_cameras(self, sample: Callable[[], Sample]) -> None:

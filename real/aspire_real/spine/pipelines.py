@@ -4,6 +4,7 @@ import re
 import subprocess
 import tempfile
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -79,26 +80,29 @@ def our_pipeline(rig: RigSettings) -> Iterator[Callable[[], Sample]]:
 @contextmanager
 def their_pipeline(known: Knowledge, runner: Runner) -> Iterator[Callable[[], Sample]]:
     """Runs the lab's command, and listens to each required part's topic."""
-    latest = Sample({}, {})
+    latest, listeners, started_at = Sample({}, {}), dict[str, "subprocess.Popen[bytes]"](), dict[str, float]()
+
+    def start(fact: str, output: IO[bytes] | int, stack: ExitStack) -> "subprocess.Popen[bytes]":
+        try:
+            return stack.enter_context(runner.started(fact, output))
+        except OSError as error:
+            raise PipelineError(read_output(known, "pipeline", "failed", f"Cannot start {fact}: {error}")) from None
 
     def sample() -> Sample:
         if process.poll() is not None:
             raise PipelineError(read_output(known, "pipeline", "failed", tail(output) or "It has ended."))
-        for part, listener in listeners.items():
-            if listener.poll() is not None:
-                detail = f"The probe of {part} has ended, with status {listener.returncode}."
-                raise PipelineError(read_output(known, "pipeline", "failed", f"{tail(output)}\n{detail}"))
-        return Sample(dict(latest.poses), dict(latest.frames))
-
-    with tempfile.TemporaryFile() as output, ExitStack() as stack:
-        try:
-            process, listeners = stack.enter_context(runner.started("pipeline.command", output)), {}
-            for part in known.topics.keys() & known.required.keys():
-                listeners[part] = stack.enter_context(runner.started(f"topics.{part}", subprocess.PIPE))
+        for part in known.topics.keys() & known.required.keys():
+            # One that is started before its middleware is up ends at once.
+            if part not in listeners or (
+                listeners[part].poll() is not None and time.monotonic() > started_at[part] + 1
+            ):
+                listeners[part], started_at[part] = start(f"topics.{part}", subprocess.PIPE, probes), time.monotonic()
                 arguments = part, known.topics[part], listeners[part].stdout, latest
                 threading.Thread(target=_listen, args=arguments, daemon=True).start()
-        except OSError as error:
-            raise PipelineError(read_output(known, "pipeline", "failed", f"Cannot start it: {error}")) from None
+        return Sample(dict(latest.poses), dict(latest.frames))
+
+    with tempfile.TemporaryFile() as output, ExitStack() as probes, ExitStack() as first_to_end:
+        process = start("pipeline.command", output, first_to_end)
         yield sample
 
 
@@ -110,7 +114,7 @@ def _listen(part: str, topic: Topic, stream: IO[bytes], latest: Sample) -> None:
             if not (found := pattern.search(line.decode(errors="replace"))) or not found[1]:
                 continue
             if kind_of(part) == "camera":
-                latest.frames[part] = latest.frames.get(part, 0) + (hash(found[1]) not in seen)
+                latest.frames[part] = latest.frames.get(part, 0) + (bool(seen) and hash(found[1]) not in seen)
                 seen.append(hash(found[1]))
             elif len(numbers := [float(number) for number in _NUMBER.findall(found[1])]) > 1:
                 latest.poses[part] = np.array([*numbers[:-1], numbers[-1] / topic.gripper_open])

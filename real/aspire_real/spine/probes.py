@@ -25,7 +25,8 @@ from aspire_real.station import open_follower, owning
 
 _PATIENT_S, _SEARCHING_S = 1.0, 0.3  # Nothing moves, so a busy computer need not be taken for a silent part.
 _FRAMES = 5
-_NOT_FOUND = Cause.UNSET, Cause.ABSENT, Cause.UNREACHABLE, Cause.SILENT, Cause.CORRUPT, Cause.WRONG_DEVICE
+_NOTHING_THERE = Cause.UNSET, Cause.ABSENT, Cause.UNREACHABLE
+_NOT_FOUND = *_NOTHING_THERE, Cause.SILENT, Cause.CORRUPT, Cause.WRONG_DEVICE
 
 
 class _UnfitError(Exception):
@@ -41,7 +42,7 @@ def probe(known: Knowledge, rig: RigSettings, part: str) -> Finding | str:
     except RigError as error:
         if error.part != part:  # An arm opens with its gripper, which has a probe of its own.
             return "not asked, since its other half does not answer"
-        candidates = _elsewhere(known, rig, part) if error.cause in _NOT_FOUND else []
+        candidates = _elsewhere(known, rig, part, error.cause) if error.cause in _NOT_FOUND else []
         return Finding(part=part, cause=error.cause, detail=error.detail, by="visibility", candidates=candidates)
 
 
@@ -100,7 +101,7 @@ def _ask_camera(known: Knowledge, rig: RigSettings, part: str) -> str:
     return f"{listed[str(settings.serial)].name} on USB {listed[str(settings.serial)].usb}"
 
 
-def _elsewhere(known: Knowledge, rig: RigSettings, part: str) -> list[JsonValue]:
+def _elsewhere(known: Knowledge, rig: RigSettings, part: str, cause: Cause) -> list[JsonValue]:
     """Returns the places at which a part does answer, or for a camera the serials that no role has."""
     if not (key := known.parts[part].binding):
         return []
@@ -110,16 +111,20 @@ def _elsewhere(known: Knowledge, rig: RigSettings, part: str) -> list[JsonValue]
             plugged_in = [camera.serial for camera in list_cameras(context)]
         free = [serial for serial in plugged_in if serial not in now.values() and now[key] not in plugged_in]
         return sorted(free, key=lambda serial: serial != known.rig.get(key))
-    for place in dict.fromkeys([known.rig.get(key), *_neighbours(known, now, part)]):
+    causes: dict[JsonValue, Cause] = {}
+    for place in dict.fromkeys([usual := known.rig.get(key), *_neighbours(known, now, part)]):
         if place and place != now[key]:
             with suppress(_UnfitError):
                 try:
                     _ask(known, _waiting(rig.changed(nested({key: place})), _SEARCHING_S), part)
                 except RigError as error:
+                    causes[place] = error.cause
                     if error.part == part and error.cause in (*_NOT_FOUND, Cause.BUSY):
                         continue
             return [place]
-    return []
+    # Where nothing is at all, a usual place that is merely silent or busy is the better one.
+    is_better = cause in _NOTHING_THERE and causes.get(usual, cause) not in _NOTHING_THERE
+    return [usual] if is_better and usual not in now.values() else []
 
 
 def _neighbours(known: Knowledge, now: dict[str, JsonValue], part: str) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from aspire.contracts.errors import InputError
 from aspire.contracts.trials import Model
-from aspire.files import read_stored, write_file
+from aspire.files import content_hash, read_stored, write_file
 from aspire_real.spine.facts import CATEGORIES, Fact, Knowledge, category_of
 
 SEAL = "seal.json"
@@ -77,9 +77,13 @@ class Profile:
 def write_profile(
     folder: Path, manifest: Manifest, facts: Sequence[Fact], contract: Contract, manuals: Manuals, checkup: Checkup
 ) -> None:
-    """Writes and seals a profile. The robot's memory, in the same folder, stays."""
+    """Writes and seals a profile. The robot's memory stays, and the profile before goes to `earlier/`."""
     files: dict[str, Stored] = {"manifest": manifest, "contract": contract, "manuals": manuals, "doctor": checkup}
     files |= {name: _Facts(facts=[f for f in facts if category_of(f.id) == name]) for name in CATEGORIES}
+    if (folder / SEAL).exists():  # It may hold the only known-good snapshot.
+        earlier = folder / "earlier" / content_hash((folder / SEAL).read_bytes())
+        for file in folder.glob("*.json"):
+            write_file(earlier / file.name, file.read_bytes())
     for name, content in files.items():
         write_file(folder / f"{name}.json", content.model_dump_json(indent=1))
     write_file(folder / SEAL, _Seal(sha256=_hashes(folder)).model_dump_json(indent=1))

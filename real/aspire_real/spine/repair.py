@@ -62,7 +62,9 @@ class Repair:
     def _change(self) -> str | None:
         """Makes the next change, and returns its name."""
         case = self._case
-        for finding, steps in triage(case.findings, self._playbooks, self._known):
+        # A command that fails while a part does may fail for that alone, so its files are left alone till then.
+        first = [finding for finding in case.findings if finding.part in self._known.parts or finding.by == "contract"]
+        for finding, steps in triage(first or case.findings, self._playbooks, self._known):
             worked = {mode.remedy for mode in case.recalled if mode.finding == finding.key}
             remedies = [remedy for step in steps for remedy in self._remedies(finding, step)]
             # Evidence goes before memory: where the part has been seen elsewhere, nobody need walk to it.
@@ -74,8 +76,6 @@ class Repair:
                             return name
                     except InputError as error:
                         case.operator.say(str(error))
-            if finding.part in self._known.parts or kind_of(finding.part) == "settings":
-                break  # A command that fails while a part does may fail for that alone, so its files are left alone.
         return None
 
     def _remedies(self, finding: Finding, step: str) -> Iterator[_Remedy]:
@@ -91,7 +91,8 @@ class Repair:
             case ["restore"] if part:
                 rig = read_rig(self._known, self._case.workspace)
                 for key, value in leaves(rig).items() if rig else ():
-                    is_its = key.startswith(tuple(part.settings)) and key != part.binding
+                    # A probe has tried the profile's binding already.
+                    is_its = finding.probe == "live" if key == part.binding else key.startswith(tuple(part.settings))
                     if is_its and value != self._known.rig.get(key, value) and key not in self._case.vouched:
                         yield _Remedy(name := f"restore {key}", partial(self._restore, finding, key, name))
             case ["revert" | "revert_any"]:

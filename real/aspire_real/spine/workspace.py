@@ -35,12 +35,13 @@ def lines_of(text: str) -> list[str]:
 
 
 class Edit(Stored):
-    """A file's whole text before and after a change. None stands for no file."""
+    """A file's whole text before and after a change. None stands for no file. `mode` is for one that comes back."""
 
     file: str
     before: str | None
     after: str | None
     reason: str
+    mode: int | None = None
 
     @property
     def diff(self) -> str:
@@ -101,13 +102,15 @@ class Workspace:
         if self.read(edit.file) != edit.before:
             raise InputError(f"{edit.file} has changed meanwhile, so it is left alone.")
         path = self.path(edit.file)
-        if edit.after is None:
-            path.unlink()
-            return
         try:
+            if edit.after is None:
+                path.unlink()
+                return
             write_file(draft := path.with_name(f".{path.name}.edit"), edit.after)
             if path.exists():
                 shutil.copymode(path, draft)
+            elif edit.mode or edit.after.startswith("#!"):
+                draft.chmod(edit.mode or 0o755)
             draft.replace(path)
         except OSError as error:
             raise InputError(f"Cannot write {edit.file}: {error.strerror}.") from None
@@ -119,7 +122,7 @@ class Workspace:
             wanted = _transplanted(edit.after, edit.before, now) if edit.after and edit.before and now else None
             if wanted is None:
                 raise InputError(f"The edited lines of {edit.file} have changed again, so it is left alone.")
-        return Edit(file=edit.file, before=now, after=wanted, reason=reason)
+        return Edit(file=edit.file, before=now, after=wanted, reason=reason, mode=edit.mode)
 
 
 def _transplanted(base: str, changed: str, other: str) -> str | None:
