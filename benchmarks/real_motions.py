@@ -33,13 +33,13 @@ def random_motion(random, body, joints, number):
             if random.random() < 0.03:
                 rows.append(random.uniform(-3.5, 3.5, 6))
             elif number % 2:
-                pull = 0.25 * (np.array(body.rig.arms[side].home_rad) - rows[-1])
+                pull = 0.2 * (np.array(body.rig.arms[side].home_rad) - rows[-1])
                 rows.append(rows[-1] + (pull + random.uniform(-0.3, 0.3, 6)) / count)
             else:
                 tool = body.tool(side, rows[-1])
                 other = body.tool(sides[1 - arm], joints[1 - arm])[:3, 3] - tool[:3, 3]
                 way = np.array([other, other, [0, 0, -1], [0, 1, 0], [-1, 0, 0]][aim], float)
-                tool[:3, 3] += way / np.linalg.norm(way) * random.uniform(-0.07, 0.13) / count
+                tool[:3, 3] += way / np.linalg.norm(way) * random.uniform(-0.02, 0.14) / count
                 rows.append(MinkIk(body.chains[ARM_NAMES[side]]).solve(pose_of(tool, "base"), rows[-1])[0])
         motion[side] = np.array(rows[1:])
     return motion

@@ -1,6 +1,7 @@
 """A serial port with servos on it."""
 
 import errno
+import os
 import select
 import termios
 import time
@@ -19,7 +20,7 @@ class ServoPort:
     def __init__(self, part: str, path: str, baud: int, codec: type[Codec], timeout_s: float) -> None:
         self._part, self._path, self._codec, self._timeout_s = part, path, codec, timeout_s
         try:
-            self._port = serial.Serial(path, baud, timeout=0, write_timeout=timeout_s, exclusive=True)
+            self._port = serial.Serial(path, baud, timeout=0, exclusive=True)
         except (OSError, ValueError) as error:
             is_held = getattr(error, "errno", None) in (errno.EAGAIN, errno.EBUSY)
             raise RigError(part, Cause.BUSY if is_held else Cause.ABSENT, f"Cannot open {path}: {error}") from None
@@ -52,7 +53,7 @@ class ServoPort:
     def _exchange(self, request: bytes) -> Iterator[bytes]:
         with self._unplugging():
             self._port.reset_input_buffer()
-            self._port.write(request)
+            os.write(self._port.fileno(), request)  # It never waits. A request that is cut short gets no reply.
             deadline = time.monotonic() + self._timeout_s
             while select.select([self._port], [], [], max(deadline - time.monotonic(), 0))[0]:
                 yield self._port.read(4096)

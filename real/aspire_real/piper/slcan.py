@@ -1,5 +1,6 @@
 """CAN over a serial line, as some adapters and the twin speak it."""
 
+import os
 import re
 
 from can.interfaces.slcan import slcanBus
@@ -39,4 +40,7 @@ class BulkSlcanBus(slcanBus):
         return self._parser.feed(b"".join(iter(lambda: self.serialPortOrig.read(65536), b"")))
 
     def _write(self, string: str) -> None:
-        self.serialPortOrig.write(string.encode() + self.LINE_TERMINATOR)  # The original waits until it has left.
+        """Never waits. pyserial's write would also report a timeout for a line that has left, if we were held up."""
+        line = string.encode() + self.LINE_TERMINATOR
+        if os.write(self.serialPortOrig.fileno(), line) < len(line):
+            raise BlockingIOError("The adapter takes no more.")
