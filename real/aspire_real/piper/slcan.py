@@ -40,7 +40,7 @@ class BulkSlcanBus(slcanBus):
         return self._parser.feed(b"".join(iter(lambda: self.serialPortOrig.read(65536), b"")))
 
     def _write(self, string: str) -> None:
-        """The original waits until it has left, and pyserial takes a pause of this process for a full buffer."""
+        """Never waits. pyserial's write would also report a timeout for a line that has left, if we were held up."""
         line = string.encode() + self.LINE_TERMINATOR
         if os.write(self.serialPortOrig.fileno(), line) < len(line):
             raise BlockingIOError("The adapter takes no more.")
