@@ -26,9 +26,8 @@ class JobServer:
     def __init__(self, folder: Path | None, run: Path | None = None) -> None:
         self._folder, self._run, self._may_claim = folder, run, folder is None
         self._worked_on: list[str] = []
-        instructions = (
-            f"Jobs for a simulated robot. Begin with `{'claim_job' if self._may_claim else 'brief'}` and `api`."
-        )
+        first = "claim_job" if self._may_claim else "brief"
+        instructions = f"Jobs for a robot. Begin with `{first}` and, before you write a program, `api`."
         self.server = Server("aspire", instructions=instructions, on_list_tools=self._list, on_call_tool=self._call)
 
     async def serve(self) -> None:

@@ -16,7 +16,7 @@ from aspire_real.spine.doctor import examine
 from aspire_real.spine.facts import CATEGORIES, Claim, Fact, Knowledge, Mutability, category_of, dotted, nested
 from aspire_real.spine.manuals import read_manual
 from aspire_real.spine.probes import probe
-from aspire_real.spine.profile import Checkup, Contract, Manifest, Manuals, accepted, write_profile
+from aspire_real.spine.profile import SEAL, Checkup, Contract, Manifest, Manuals, accepted, write_profile
 from aspire_real.spine.rig_file import leaves
 from aspire_real.spine.workspace import Workspace
 
@@ -50,7 +50,8 @@ def build_profile(
 ) -> tuple[Manifest, Checkup]:
     """Writes and seals a profile, or raises `InputError` with the doctor's findings and leaves the folder as it is."""
     workspace = Workspace(sources.workspace)
-    if folder.resolve() == workspace.root or (any(folder.glob("*.json")) and not (folder / "doctor.json").exists()):
+    is_profile = (folder / SEAL).exists() or (folder / "doctor.json").exists()
+    if folder.resolve() == workspace.root or (any(folder.glob("*.json")) and not is_profile):
         raise InputError(f"{folder} holds other files than a profile's. Choose a folder of its own.")
     manuals = Manuals(pages={file.name: read_manual(file) for file in sources.manuals})
     if len(manuals.pages) < len(sources.manuals):
@@ -97,7 +98,7 @@ def adjudicate(claims: Claims, from_prose: Sequence[tuple[str, Claim]] = ()) -> 
     known, deferred = Knowledge.of((fact, claim.value) for fact, claim in winners.items()), set[str]()
     for fact, claim in from_prose:
         by_fact.setdefault(fact, []).append(claim)
-        if fact not in winners or (winners[fact].value is None and fact not in deferred):
+        if fact not in winners:
             winners[fact] = claim
             deferred |= set() if fact.startswith("notes.") else {fact}
     return [

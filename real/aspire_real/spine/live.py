@@ -151,4 +151,4 @@ class LiveTest:
                 self.measured |= {part: f"{count} fresh frames" for part, count in fresh.items()}
                 return
             time.sleep(_POLL_S)
-        raise _failure(stale[0], "frozen" if now.get(stale[0]) else "silent", "It gave no fresh frames.")
+        raise _failure(stale[0], "frozen", "It gave no fresh frames.")

@@ -6,6 +6,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from aspire.files import MAX_FILE_BYTES
@@ -76,8 +77,9 @@ def _unquoted(text: str) -> str:
 
 def _options(words: Sequence[str], flag: str) -> Iterator[str]:
     """Yields what an interpreter reads itself. What follows its script is the script's."""
-    for word in words:
-        if flag != ".*" and word.endswith((".py", ".sh", ".bash")) and not word.startswith("-"):
+    for before, word in zip(["", *words], words, strict=False):
+        is_a_value = before.startswith("-") and not re.fullmatch("-[BEISsuex]+", before)
+        if flag != ".*" and word.endswith((".py", ".sh", ".bash")) and not (word.startswith("-") or is_a_value):
             return
         yield word
 
@@ -91,8 +93,14 @@ def _aliases(path: Path) -> Iterator[str]:
     """Yields the names of the program that a link leads to, or that a file is a copy of."""
     if os.path.isfile(path) and os.access(path, os.X_OK):  # noqa: PTH113  (It takes names of any length.)
         yield (real := Path(os.path.realpath(path))).name.lower()
-        if not any(real.is_relative_to(folder) for folder in _SYSTEM):
+        if not any(real.is_relative_to(folder) for folder in _SYSTEM) and b"\0" in _beginning(real)[:1000]:
             yield from (n for n in _REASONS if (own := shutil.which(n)) and filecmp.cmp(real, own, shallow=False))
+
+
+def _beginning(path: Path) -> bytes:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(MAX_FILE_BYTES + 1)
+    return b""
 
 
 def _script_refusal(paths: list[Path], root: Path) -> str | None:
@@ -101,19 +109,17 @@ def _script_refusal(paths: list[Path], root: Path) -> str | None:
     while paths:
         path = Path(os.path.realpath(paths.pop()))
         is_system = not path.is_relative_to(root) and any(path.is_relative_to(folder) for folder in _SYSTEM)
-        if path in read or is_system or not os.path.isfile(path) or not os.access(path, os.R_OK):  # noqa: PTH113
+        if path in read or is_system or not os.path.isfile(path):  # noqa: PTH113
             continue
         read.add(path)
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-        if b"\0" in content[:1000] or path.suffix in (".md", ".txt"):
+        if b"\0" in (content := _beginning(path))[:1000]:
             continue
         if len(content) > MAX_FILE_BYTES:
             return f"{path.name} is too large to be read beforehand"
         if reason := text_refusal(text := content.decode(errors="replace")):
             return f"{path.name} is a script, and {reason}"
         names = set(re.findall(r"[\w./-]+\.(?:sh|bash|py)\b|\./[\w./-]+", text))
-        for package, members in re.findall(r"(?m)^\s*(?:from\s+([\w.]+)\s+)?import\s+([\w., ]+)", text):
+        for package, members in re.findall(r"(?m)(?:^|[;:])[ \t]*(?:from\s+([\w.]+)\s+)?import\s+([\w., ]+)", text):
             imported = [package, *(f"{package}.{member}" for member in re.findall(r"[\w.]+", members))]
             names |= {f"{m.strip('.').replace('.', '/')}{end}" for m in imported for end in (".py", "/__init__.py")}
         paths += [folder / name.lstrip("/") for name in names for folder in {root, path.parent}]
