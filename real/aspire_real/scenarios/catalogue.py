@@ -158,7 +158,7 @@ class Catalogue:
                 found += [Task(r, kind) for r in robots for kind, fault in kinds.items() if r in fault.robots]
             elif name in (HEALTHY, RANDOM):
                 found += [Task(each, name) for each in robots]
-            elif (len(robots) == 1 and all(n.partition("@")[0] in self._kinds for n in name.split("+"))) or "+" in name:
+            elif len(robots) == 1 and ("+" in name or name.partition("@")[0] in self._kinds):
                 self.drawn(task := Task(robots[0], name), 0)
                 found.append(task)
             else:

@@ -76,6 +76,8 @@ class Repair:
                             return name
                     except InputError as error:
                         case.operator.say(str(error))
+                        if name.startswith("rebind"):  # The part is well, so nobody need be sent to it.
+                            self._tried[finding.key] |= {remedy.name for remedy in remedies}
         return None
 
     def _remedies(self, finding: Finding, step: str) -> Iterator[_Remedy]:
