@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from aspire.contracts.errors import InputError, explain
+from aspire.contracts.trials import TWIN
 from aspire.episodes.record import check_record
 from aspire.evaluation.ledger import Scored
 from aspire.evaluation.tasks import task_folder
@@ -77,6 +78,8 @@ class ShownRun:
 
     def record(self, row: Scored) -> Path:
         """Returns the folder of an episode's record."""
+        if row.track == TWIN:
+            raise InputError(f"A fault scenario has no episode to show. {row.diagnosis}")
         if not row.record:
             raise InputError("This episode was never run, since its task has no program.")
         if Path(row.record).is_absolute() or ".." in Path(row.record).parts:

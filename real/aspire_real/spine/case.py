@@ -53,20 +53,21 @@ class Case:
         self._well: dict[str, str] = {}
         self._remedies: list[str] = []
         self._cured: list[FailureMode] = []
-        self._is_in_doubt, self._closed = False, threading.Event()
+        self._last: Validation | None = None
+        self._closed = threading.Event()
         texts = (*self.workspace.texts().values(), *profile.contract.files.values(), str(self.known.rig))
         self._addresses = addresses_in("\n".join(texts))
 
     def examine(self) -> Evidence:
         """Gathers evidence, and moves nothing."""
         evidence = self._gather()
-        self._is_in_doubt |= bool(evidence.findings)
+        self._last = None if evidence.findings else self._last
         self._note([*evidence.findings, *(finding for finding in self.findings if finding.probe == "live")])
         return evidence
 
     def validate(self) -> Validation:
         """Runs the readiness checks and then teleoperation, and records how that went."""
-        self._is_in_doubt = True
+        self._last = None
         state, evidence = self._state(), self._gather()
         findings, live = evidence.findings, LiveTest(self.known, evidence.rig, self.runner, self.operator, self._closed)
         if not findings and not self._allow_motion:
@@ -78,7 +79,7 @@ class Case:
             id=new_id(), case=self.id, state=state, passed=not findings, findings=findings, measured=live.measured
         )
         self.memory.validations.add(validation)
-        self._is_in_doubt = False
+        self._last = validation
         self._note(findings)
         return validation
 
@@ -139,9 +140,8 @@ class Case:
 
     @property
     def proof(self) -> Validation | None:
-        """The latest validation on record, if it passed and nothing has changed or gone wrong since."""
-        last = next((v for v in reversed(self.memory.validations.read()) if v.case == self.id), None)
-        return last if last and last.passed and last.state == self._state() and not self._is_in_doubt else None
+        """The latest validation, if it passed and nothing has changed or gone wrong since. No file can forge one."""
+        return self._last if self._last and self._last.passed and self._last.state == self._state() else None
 
     def close(self) -> Incident:
         """The closeout. It ends a validation that an agent's thread may still be running."""
