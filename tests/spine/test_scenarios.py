@@ -45,7 +45,7 @@ def planted(labs):
     ("robot", "name", "actions"),
     [
         (DOBOT, "D-HY2", 1),
-        (PIPER, "camera-replaced@left+ik-path-wrong", 0),
+        (PIPER, "camera-replaced@left+ik-path-wrong+buses-swapped", 0),
         pytest.param(DOBOT, "D-SW1", 0, marks=pytest.mark.exhaustive),
         pytest.param(PIPER, "P-HY2", 1, marks=pytest.mark.exhaustive),
     ],
@@ -53,6 +53,7 @@ def planted(labs):
 def test_a_compound_is_resolved_and_the_users_edits_survive(labs, config, robot, name, actions):
     grade = run_scenario(labs(robot), Task(robot, name), 1001, CATALOGUE, config.scenarios, load_playbooks())
     assert (grade.status, grade.remaining_faults, grade.lost_edits) == ("resolved", [], [])
+    assert "settings: invalid" not in grade.incident.found
     assert grade.own_edits and grade.operator_actions - grade.needless_actions == actions
 
 

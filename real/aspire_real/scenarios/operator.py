@@ -12,11 +12,18 @@ from aspire_real.scenarios.injector import Injector, variables
 from aspire_real.scenarios.lab import Lab
 from aspire_real.spine.facts import kind_of
 from aspire_real.spine.operator import Instruction, Operator, Question
+from aspire_real.twin.control import FollowerTruth, Truth
 
 _SWING_RAD = 0.16 * np.array([1, 1, -1, 1, 1, 1])
 _SQUEEZED = 0.35
-_STROKE_S, _PAUSE_S, _SEEN_RAD = 0.25, 0.35, 0.03
+_STROKE_S, _PAUSE_S, _GLANCE_S = 0.25, 0.2, 0.2
+_SEEN_RAD, _AT_REST = 0.03, 0.002
 _RESTARTS = "power_cycle", "clear_alarm", "release_estop"
+
+
+def _is_moving(before: dict[str, FollowerTruth], now: dict[str, FollowerTruth]) -> bool:
+    poses = ([[*arm.joints, arm.opening] for arm in arms.values()] for arms in (before, now))
+    return bool(np.abs(np.subtract(*poses)).max() > _AT_REST)
 
 
 class SimulatedOperator(Operator):
@@ -96,20 +103,22 @@ class SimulatedOperator(Operator):
         before, start = twin.truth(), np.array(self._lab.start[side])
         self._moved[side] = 0.0
 
-        def watch() -> list[float]:
+        def watch() -> Truth:
             now = twin.truth()
             way = np.abs(np.subtract(now.followers[side].joints, before.followers[side].joints)).max()
             self._moved[side] = max(self._moved[side], way)
-            return now.leaders[side].joints
+            return now
 
         def swing() -> None:
-            is_out, pause_s = before.leaders[side].joints[0] - start[0] > _SWING_RAD[0] / 2, _PAUSE_S
+            is_out = before.leaders[side].joints[0] - start[0] > _SWING_RAD[0] / 2
             while not ended.is_set():
                 is_out = not is_out
                 twin.move_leader(side, list(start + is_out * _SWING_RAD), _SQUEEZED if is_out else 1, _STROKE_S)
-                ended.wait(_STROKE_S + pause_s)
-                pause_s *= 1.3  # As a person slows down whose follower lags.
-                watch()
+                ended.wait(_STROKE_S + _PAUSE_S)
+                last = watch().followers
+                # As a person waits for a follower that is still on its way, which on a busy computer takes longer.
+                while not ended.wait(_GLANCE_S) and _is_moving(last, last := watch().followers):
+                    pass
 
         thread = threading.Thread(target=swing)
         thread.start()
@@ -118,4 +127,4 @@ class SimulatedOperator(Operator):
         finally:
             ended.set()
             thread.join()
-            twin.move_leader(side, watch(), seconds=0)
+            twin.move_leader(side, watch().leaders[side].joints, seconds=0)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import JsonValue
 
+from aspire.contracts.errors import InputError
 from aspire_real.cameras.realsense import Camera, list_cameras
 from aspire_real.cameras.sources import camera_context
 from aspire_real.devices import wait_for
@@ -121,6 +122,8 @@ def _elsewhere(known: Knowledge, rig: RigSettings, part: str, cause: Cause) -> l
                     causes[place] = error.cause
                     if error.part == part and error.cause in (*_NOT_FOUND, Cause.BUSY):
                         continue
+                except InputError:  # Another part has that place.
+                    continue
             return [place]
     # Where nothing is at all, a usual place that is merely silent or busy is the better one.
     is_better = cause in _NOTHING_THERE and causes.get(usual, cause) not in _NOTHING_THERE

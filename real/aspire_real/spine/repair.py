@@ -118,7 +118,12 @@ class Repair:
 
     def _confirm(self, key: str) -> bool:
         if not self._case.vouch(key):
-            self._case.edit(self._setting(key, self._known.rig[key], f"{key} goes back to the profile's."), "confirm")
+            rig, usual = read_rig(self._known, self._case.workspace), self._known.rig
+            # No two parts may have one place even for a moment, so a swap is undone in one edit.
+            now, bindings = leaves(rig) if rig else {}, [part.binding or "" for part in self._known.parts.values()]
+            keys = [key, *(other for other in bindings if key in bindings and now.get(other, ...) == usual[key])]
+            file, reason = self._known.pipeline.rig_file or "", f"Back to the profile's: {', '.join(keys)}."
+            self._case.edit(setting_edit(self._case.workspace, file, {k: usual[k] for k in keys}, reason), "confirm")
         return True
 
     def _rebind(self, finding: Finding, key: str, place: JsonValue) -> bool:
