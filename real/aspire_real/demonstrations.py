@@ -59,6 +59,9 @@ class Recorder:
         self._rig, self._out = rig, out
         self._take: _Take | None = None
         self._closed = threading.Event()
+        # Images take one core at a time, so that another is free whenever a command is due.
+        self._encoding = threading.Lock()
+        cv2.setNumThreads(1)
         self.frames = dict.fromkeys(cameras, 0)
         self.saved: list[Path] = []
         self._threads = ThreadPoolExecutor(len(cameras) + 1)
@@ -110,7 +113,8 @@ class Recorder:
             self.frames[name] += 1
             if take := self._take:
                 times, seen_at = take.frame_times[name], time.monotonic() - take.started
-                jpeg = cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()
+                with self._encoding:
+                    jpeg = cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()
                 write_file(take.folder / name / f"{len(times):06}.jpg", jpeg)
                 times.append(seen_at)
 

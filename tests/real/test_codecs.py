@@ -170,6 +170,8 @@ def test_the_sdk_and_our_driver_read_the_twins_feedback_alike(sdk, piper):
 
     with closing(Poller(repeat)), closing(PiperFollower(rig, "left")) as follower:
         ours = follower.read()
+        follower.grip(0.5)
+        assert eventually(lambda: bus.recv(0)).data == frames.gripper_frame(frames.GRIPPER_TARGET, 0.035, 1, 1).data
         eventually(lambda: all(arm.GetArmEnableStatus()) and arm.GetArmJointMsgs().joint_state.joint_6)
     theirs = [getattr(arm.GetArmJointMsgs().joint_state, f"joint_{n}") for n in range(1, 7)]
     assert np.allclose(np.radians(theirs) / 1000, ours.joints) and ours.ready

@@ -55,6 +55,9 @@ class PiperBus:
 
     def send(self, outgoing: Iterable[Frame]) -> None:
         try:
+            if isinstance(self._bus, BulkSlcanBus):
+                self._bus.send_frames(outgoing)
+                return
             for frame in outgoing:
                 self._bus.send(can.Message(arbitration_id=frame.id, is_extended_id=False, data=frame.data), _SEND_S)
         except _FAILURES as error:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 
 from can.interfaces.slcan import slcanBus
 
@@ -39,8 +40,8 @@ class BulkSlcanBus(slcanBus):
         """Returns all that has arrived."""
         return self._parser.feed(b"".join(iter(lambda: self.serialPortOrig.read(65536), b"")))
 
-    def _write(self, string: str) -> None:
-        """Never waits. pyserial's write would also report a timeout for a line that has left, if we were held up."""
-        line = string.encode() + self.LINE_TERMINATOR
-        if os.write(self.serialPortOrig.fileno(), line) < len(line):
+    def send_frames(self, frames: Iterable[Frame]) -> None:
+        """Sends some in one write, which never waits."""
+        lines = b"".join(map(encode, frames))
+        if os.write(self.serialPortOrig.fileno(), lines) < len(lines):
             raise BlockingIOError("The adapter takes no more.")
