@@ -35,8 +35,8 @@ class Request(NamedTuple):
     @classmethod
     def of(cls, name: str | None, points: Sequence[str], window: bool) -> Self:
         """Checks the command line, before a robot or a simulator is started for it."""
-        if (points or window) and not (name and len(name) <= _LONGEST_NAME and is_name(name)):
-            raise InputError(f"Name the object in up to {_LONGEST_NAME} characters, as in: aspire teach 'green mug'.")
+        if (points or window) and not (name and len(name) <= _LONGEST_NAME and name.isprintable() and is_name(name)):
+            raise InputError(f"Name the object in up to {_LONGEST_NAME} printable characters, such as 'green mug'.")
         if window and not os.environ.get("DISPLAY"):
             raise InputError("--click needs a display. Leave it out to get the frame as a file, then use --point X,Y.")
         if len(points) > _MOST_POINTS:

@@ -11,6 +11,8 @@ from aspire.contracts.errors import InputError, UnknownNameError
 from aspire.contracts.protocols import Benchmark
 
 MAX_SEEDS = 100_000
+# No benchmark scores the seeds from here up, so they are free for development.
+FIRST_EXTRA_SEED = 1001
 _LARGEST_SEED = 2**32 - 1
 
 

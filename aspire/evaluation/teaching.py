@@ -14,7 +14,7 @@ from aspire.contracts.providers import Frame
 from aspire.evaluation.pools import Pool
 from aspire.evaluation.progress import Progress
 from aspire.evaluation.scores import split_of
-from aspire.evaluation.tasks import benchmark_of, resolve_seeds, spell_seeds
+from aspire.evaluation.tasks import FIRST_EXTRA_SEED, benchmark_of, resolve_seeds, spell_seeds
 from aspire.evaluation.worker import Worker
 from aspire.providers.exemplar.lessons import Lesson, learn
 from aspire.providers.exemplar.stored import Learned, write_network
@@ -24,12 +24,12 @@ MAX_SCENES = 10_000
 
 
 def teachable_seeds(task: str, text: str) -> list[int]:
-    """Reads a list of seeds, and refuses those on which programs are scored."""
+    """Reads a list of seeds, and refuses all but development seeds."""
     seeds = resolve_seeds(text, benchmark_of(task))
-    if kept_back := [seed for seed in seeds if split_of(task, seed) not in ("dev", "other")]:
+    if kept_back := [seed for seed in seeds if split_of(task, seed) != "dev" and seed < FIRST_EXTRA_SEED]:
         raise InputError(
-            f"On {task}, nothing may be taught on the unseen and held-out seeds {spell_seeds(kept_back)}. "
-            f"Valid choices: dev ({spell_seeds(benchmark_of(task).seeds['dev'])}), and seeds from 1001 up."
+            f"On {task}, nothing may be taught on the seeds {spell_seeds(kept_back)}. "
+            f"Valid choices: dev ({spell_seeds(benchmark_of(task).seeds['dev'])}), and from {FIRST_EXTRA_SEED} up."
         )
     return seeds
 

@@ -9,15 +9,13 @@ from aspire.agents.toolbox import Submission, Toolbox
 from aspire.config import Config
 from aspire.contracts.trials import Program
 from aspire.evaluation.evaluator import Episode, Evaluator, trials_for
-from aspire.evaluation.tasks import benchmark_of
+from aspire.evaluation.tasks import FIRST_EXTRA_SEED, benchmark_of
 from aspire.library.library import Library
-
-_FIRST_EXTRA_SEED = 1001
 
 
 def seeds_of(task: str, name: str, config: Config) -> list[int]:
     """Returns a task's seeds `dev`, `unseen` or `heldout`, the first with any extra ones."""
-    extra = range(_FIRST_EXTRA_SEED, _FIRST_EXTRA_SEED + config.search.extra_seeds) if name == "dev" else ()
+    extra = range(FIRST_EXTRA_SEED, FIRST_EXTRA_SEED + config.search.extra_seeds) if name == "dev" else ()
     return [*benchmark_of(task).seeds[name], *extra]
 
 

@@ -92,6 +92,21 @@ def test_stacked_things_are_told_apart_and_an_absent_one_is_not_found(scene, oth
     assert find(with_a_red_pot, conditions_of(tmp_path), "cube") == []
 
 
+def test_names_that_differ_in_a_small_word_or_mean_the_same_thing(scene, tmp_path):
+    click_on(scene, tmp_path, "block A", "red cube")
+    click_on(scene, tmp_path, "block B", "green cube")
+    scene.reset(102, "seeded", 0)
+    click_on(scene, tmp_path, "toy brick", "red cube")
+    conditions = conditions_of("shipped", tmp_path)
+    for seed in (3001, 3002, 3003):
+        scene.reset(seed, "seeded", 0)
+        for name, thing in {"the Block A": "red cube", "block B": "green cube", "toy brick": "red cube"}.items():
+            (mask,) = find(scene, conditions, name)
+            assert overlap(mask, truth(scene, thing)) > 0.9
+    segmenter = ExemplarSegmenter(scene.chains, conditions.perception_data)
+    assert len(segmenter.segment_points(frame_of(scene.now(), CAMERA), clicks(truth(scene, "red cube")))) == 1
+
+
 def test_a_click_beside_the_object_teaches_nothing(scene, tmp_path):
     frame, good = frame_of(scene.now(), CAMERA), clicks(truth(scene, "red cube"))[0]
     hand = clicks(truth(scene, "gripper"))[0]
@@ -116,6 +131,7 @@ def test_without_points_the_frame_is_written(scene, tmp_path, capsys):
     [
         (None, "1,2", "Name"),
         ("the", "1,2", "Name"),
+        ("caf\udce9 mug", "1,2", "printable"),
         ("x" * 201, "1,2", "Name"),
         ("mug", "1", "412,236"),
         ("mug", "-1,2", "pixel"),
@@ -159,7 +175,7 @@ def test_folders_as_people_leave_them(scene, tmp_path):
 
 
 @pytest.mark.exhaustive
-def test_a_network_from_masks(scene, tmp_path):
+def test_a_network_from_masks(scene, adapter, tmp_path):
     with closing(Pool()) as pool:
         pool.add(Worker())
         teach_from_masks(tmp_path, {STACK: range(101, 126)}, 4, 1, pool, Progress())
@@ -167,6 +183,8 @@ def test_a_network_from_masks(scene, tmp_path):
     for name in ("red cube", "green cube", "gripper"):
         (mask,) = find(scene, conditions_of(tmp_path), name)
         assert overlap(mask, truth(scene, name)) > 0.9
+    adapter.reset(3001, "seeded", 0)
+    assert find(adapter, conditions_of(tmp_path), "cube") == []  # Among things that it has never seen.
     load.cache_clear()
     next(tmp_path.rglob("*.npz")).write_bytes(b"cut short")
     with pytest.raises(InputError, match="Teach it again"):

@@ -25,8 +25,12 @@ _RINGS, _LEVELS = 3, 5
 _MOMENTS, _COLOURS = 18, GRAYS + HUES
 _TERMS = _MOMENTS + _COLOURS
 _SUMMARY = 19
+_REGION = _SUMMARY + _COLOURS + 2
 _SQUARE_CM = 1e-4
 _MOST_JUDGED, _LARGE_SURFACE_M2 = 2600, 0.1
+
+# The columns that say what a patch is, and not where it is or what stands near: its looks, its surface and its body.
+OWN_FEATURES = np.r_[: _TERMS - 13, -3 * _REGION : -_REGION]
 
 
 def stand_ins(patches: Patches, joints: Joints) -> Indices:
@@ -171,7 +175,7 @@ def _within(anchors: Singles, own_region: Indices, region: Indices, terms: Singl
     for patch, own in enumerate(region):
         _add(sums[own], terms[patch])
         lowest[own], highest[own] = min(lowest[own], heights[patch]), max(highest[own], heights[patch])
-    out = np.zeros((len(anchors), _SUMMARY + _COLOURS + 2), np.float32)
+    out = np.zeros((len(anchors), _REGION), np.float32)
     for n, own in enumerate(own_region):
         _summarise(sums[own], anchors[n], out[n])
         _colour_shares(sums[own, _MOMENTS:], out[n, _SUMMARY:])

@@ -12,6 +12,7 @@ from aspire.contracts.kinematics import ArmChain
 from aspire.contracts.protocols import Appearance
 from aspire.contracts.providers import Frame
 from aspire.providers.exemplar import network
+from aspire.providers.exemplar.familiarity import usual_features
 from aspire.providers.exemplar.features import describe
 from aspire.providers.exemplar.instances import diameter
 from aspire.providers.exemplar.noise import with_sensor_noise
@@ -91,10 +92,11 @@ def learn(lessons: Sequence[Lesson], epochs: int, after_epoch: Callable[[], None
         for nesting, count in lesson.nestings
     ]
     features = np.vstack([block for lesson in lessons for block in lesson.features])
-    layers = network.train(features, np.repeat(*np.array(runs).T), len(classes), epochs, after_epoch)
+    labels = np.repeat(*np.array(runs).T)
+    layers = network.train(features, labels, len(classes), epochs, after_epoch)
     kinds = []
     for appearance, seen in sizes.items():
         diameters, areas = np.array(seen).T
         size_m, area_m2 = float(np.quantile(diameters, 0.95)), float(np.median(areas))
         kinds.append(Kind(appearance=appearance, size_m=round(size_m, 4), area_m2=round(area_m2, 6)))
-    return Learned(kinds, list(classes), layers)
+    return Learned(kinds, list(classes), layers, usual_features(features, labels, len(classes)))

@@ -24,7 +24,7 @@ _LARGER, _SMALLER = np.array([0.2, 0.35, 0.15, 0.35]), np.array([0.3, 0.5, 0.3, 
 _BY_TILT = np.array([0.03, 0.03, 0.12, 0.2])
 _LOW_M = 0.02
 _UNLIKE = 0.1
-_SURE = 0.55
+_SURE, _SAME = 0.55, 0.88
 # Other lights, as gains of red, green and blue. The further one is from the taught light, the more it counts against.
 _TINTS = (1, 0.93, 1.07, 0.85, 1.15)
 _LIGHTS = np.array([np.multiply((red, 1, blue), gain) for gain, red, blue in product((1, 0.65, 1.4), _TINTS, _TINTS)])
@@ -51,6 +51,31 @@ def fits(shares: Floats, colours: Floats) -> Flags:
 def _palettes(example: Example) -> Floats:
     """Returns an example's palette under each light."""
     return np.array([example.palette(light) for light in _LIGHTS])
+
+
+def _alike_in_colour(example: Example, shares: Floats) -> float:
+    unlike = (1 + _DOUBT_OF_LIGHTS - np.sqrt(shares * _palettes(example)).sum(axis=1)).min()
+    return float(np.exp(-((unlike / _UNLIKE) ** 2)))
+
+
+def _alike_in_size(example: Example, seen: Floats, top_m: float) -> float:
+    taught = np.array(example.measures_m)
+    lacking = taught - seen
+    # From above, a thing shows no sides, but its top is still as high.
+    lacking[2] = min(lacking[2], taught[2] - top_m)
+    leeway = _BY_TILT * taught.max() + 0.001 + (0.4 * taught if example.flat else 0)  # Stains vary in size.
+    larger = np.maximum(seen - taught - _SLACK_M, 0) / (taught * _LARGER + leeway)
+    smaller = np.maximum(lacking - _SLACK_M, 0) / (taught * _SMALLER + 0.002 + example.flat * leeway)
+    # The last term prefers the whole of a thing to most of it.
+    return float(np.exp(-(larger**2 + smaller**2 + lacking.clip(0)).sum()))
+
+
+@lru_cache(65_536)
+def _are_rivals(one: Example, other: Example) -> bool:
+    """Two names for what looks the same are not: chance would decide between them."""
+    if one.name.lower() == other.name.lower() or one.flat != other.flat:
+        return False
+    return _alike_in_colour(one, _palettes(other)[0]) * _alike_in_size(one, np.array(other.measures_m), 0) < _SAME
 
 
 class Search:
@@ -86,9 +111,7 @@ class Search:
         low = patches.on_support & ~self._table & (example.measures_m[2] < _LOW_M)
         coloured = np.flatnonzero((eligible & ~self._table | low) & fits(self._shares, _palettes(example)[0]))
         size_m = float(np.linalg.norm(example.measures_m[:3])) * (2 if example.flat else 1) + _SLACK_M
-        rivals = [
-            one for one in self._examples if one.name.lower() != example.name.lower() and one.flat == example.flat
-        ]
+        rivals = [other for other in self._examples if _are_rivals(example, other)]
         for members in [*self._bodies, *group(patches.position, links, coloured, size_m)]:
             if not eligible[members].any() or patches.pixels[members].sum() < FEWEST_PIXELS:
                 continue
@@ -98,21 +121,13 @@ class Search:
                 yield Sighting(example.appearance, confidence, members)
 
     def _resemblance(self, example: Example, members: Indices) -> float:
-        """Is 1 for the example itself."""
         weights = self._patches.pixels[members]
-        colours = np.einsum("n,nc->c", weights / weights.sum(), self._shares[members])
-        unlike = (1 + _DOUBT_OF_LIGHTS - np.sqrt(colours * _palettes(example)).sum(axis=1)).min()
-        if unlike > _UNLIKE:
+        in_colour = _alike_in_colour(example, np.einsum("n,nc->c", weights / weights.sum(), self._shares[members]))
+        if in_colour < _SURE:
             return 0.0
-        taught, seen = np.array(example.measures_m), measures(self._patches, members)
-        lacking = taught - seen
-        # From above, a thing shows no sides, but its top is still as high.
-        lacking[2] = min(lacking[2], taught[2] - self._patches.height[members].max())
-        leeway = _BY_TILT * taught.max() + 0.001 + (0.4 * taught if example.flat else 0)  # Stains vary in size.
-        larger = np.maximum(seen - taught - _SLACK_M, 0) / (taught * _LARGER + leeway)
-        smaller = np.maximum(lacking - _SLACK_M, 0) / (taught * _SMALLER + 0.002 + example.flat * leeway)
-        # The last term prefers the whole of a thing to most of it.
-        return float(np.exp(-((unlike / _UNLIKE) ** 2) - (larger**2 + smaller**2 + lacking.clip(0)).sum()))
+        return in_colour * _alike_in_size(
+            example, measures(self._patches, members), self._patches.height[members].max()
+        )
 
     def _apartness(self, members: Indices) -> float:
         """Is 1 for what touches nothing, and 0 for a piece of a larger thing, whose surface goes on in its colour."""

@@ -7,15 +7,16 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from aspire.contracts.protocols import Appearance
+from aspire.providers.exemplar.familiarity import familiar
 from aspire.providers.exemplar.features import Singles, describe, stand_ins
 from aspire.providers.exemplar.instances import group
 from aspire.providers.exemplar.network import probabilities
-from aspire.providers.exemplar.patches import Indices, Patches
+from aspire.providers.exemplar.patches import Flags, Indices, Patches
 from aspire.providers.exemplar.regions import Joints, links_by_strength, members_of
 from aspire.providers.exemplar.stored import Kind, Learned
 
 _SMOOTHING_ROUNDS = 4
-_SURE, _FEWEST_PIXELS, _LEAST_SHARE = 0.6, 20, 0.05
+_SURE, _FEWEST_PIXELS, _LEAST_SHARE, _LEAST_KNOWN = 0.6, 20, 0.05, 0.3
 
 
 class Sighting(NamedTuple):
@@ -32,10 +33,12 @@ def recognise(networks: Sequence[Learned], patches: Patches, joints: Joints) -> 
     judged, row = np.unique(stand_in, return_inverse=True)
     features = describe(patches, joints, judged, stand_in)
     for learned in networks:
-        yield from _things(learned, patches, joints, probabilities(learned.layers, features)[row])
+        beliefs = probabilities(learned.layers, features)
+        known = familiar(learned.usual, features, beliefs.argmax(axis=1))
+        yield from _things(learned, patches, joints, beliefs[row], known[row])
 
 
-def _things(learned: Learned, patches: Patches, joints: Joints, beliefs: Singles) -> Iterator[Sighting]:
+def _things(learned: Learned, patches: Patches, joints: Joints, beliefs: Singles, known: Flags) -> Iterator[Sighting]:
     # The last column stands for the background.
     owners = np.array([nesting[0] if nesting else len(learned.kinds) for nesting in learned.classes])
     to_owner = csr_array((np.ones(len(owners), np.float32), (owners, np.arange(len(owners)))))
@@ -48,6 +51,8 @@ def _things(learned: Learned, patches: Patches, joints: Joints, beliefs: Singles
             continue
         classes = np.flatnonzero(owners == owner).tolist()
         for whole in _sightings(learned.kinds[owner], patches, links, members, votes[:, owner]):
+            if np.average(known[whole.members], weights=patches.pixels[whole.members]) < _LEAST_KNOWN:
+                continue
             yield whole
             shares = beliefs[whole.members][:, classes]
             for part in sorted({part for one in classes for part in learned.classes[one][1:]}):

@@ -1,7 +1,7 @@
 """The provider `exemplar`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -35,26 +35,26 @@ class ExemplarSegmenter:
         self._looks: dict[str, _Look] = {}
 
     def segment_text(self, frame: Frame, text: str) -> list[Match]:
-        look, found = self._look(frame), []
-        scored = [
-            (match(text, one.appearance) * (1 - _WEIGHT_OF_DOUBT * (1 - one.confidence)), one)
-            for one in look.sightings(partial(match, text))
-        ]
-        kept: list[set[int]] = []
-        for score, sighting in sorted(scored, key=lambda pair: -pair[0]):
-            members = set(sighting.members.tolist())
-            # Something may have been taught twice.
-            if all(len(members & other) < 0.5 * len(members | other) for other in kept):
-                kept.append(members)
-                found.append(Match(score, look.patches.mask(sighting.members)))
-        return found
+        # "Block A" is no more than "block" to the matching of words, yet it must not find block B.
+        literal = any(_spelt(text) == _spelt(example.name) for example in self._taught.examples)
+
+        def fit(appearance: Appearance) -> float:
+            return _spelt(text) in map(_spelt, appearance.names) if literal else match(text, appearance)
+
+        def score(sighting: Sighting) -> float:
+            return fit(sighting.appearance) * (1 - _WEIGHT_OF_DOUBT * (1 - sighting.confidence))
+
+        look = self._look(frame)
+        found = _once_each(sorted(look.sightings(fit), key=score, reverse=True), 0.5)
+        return [Match(score(sighting), look.patches.mask(sighting.members)) for sighting in found]
 
     def segment_points(self, frame: Frame, pixels: Sequence[tuple[int, int]]) -> list[Match]:
         """Where it knows nothing, it goes by shape."""
         look = self._look(frame)
         in_range = {(x, y): patch for x, y in pixels if (patch := look.patches.of_pixel[y, x]) >= 0}
         clicked = list(in_range.values())
-        hit = [one.members for one in look.sightings(bool) if np.isin(clicked, one.members).any()]
+        under = [one for one in look.sightings(bool) if np.isin(clicked, one.members).any()]
+        hit = [one.members for one in _once_each(under, 0.9)]
         known = len(hit)
         for pixel, patch in in_range.items():
             if not any(patch in members for members in hit):
@@ -67,6 +67,20 @@ class ExemplarSegmenter:
         if frame.camera not in self._looks or self._looks[frame.camera].frame is not frame:
             self._looks[frame.camera] = _Look(frame, self._chains, self._taught)
         return self._looks[frame.camera]
+
+
+def _spelt(name: str) -> str:
+    return " ".join(name.lower().split()).removeprefix("the ")
+
+
+def _once_each(sightings: Sequence[Sighting], same_from_iou: float) -> list[Sighting]:
+    """Keeps the first of any that are the same thing, as they are when it has been taught twice."""
+    kept: list[tuple[Sighting, set[int]]] = []
+    for sighting in sightings:
+        members = set(sighting.members.tolist())
+        if all(len(members & other) < same_from_iou * len(members | other) for _, other in kept):
+            kept.append((sighting, members))
+    return [sighting for sighting, _ in kept]
 
 
 class _Look:

@@ -17,6 +17,7 @@ from aspire.contracts.trials import Model
 from aspire.contracts.values import Floats
 from aspire.files import content_hash, read_stored, write_file
 from aspire.providers.exemplar.colours import colour_words, palette
+from aspire.providers.exemplar.features import Singles
 from aspire.providers.exemplar.network import Layers
 from aspire.providers.phrases import is_name
 
@@ -31,11 +32,15 @@ class Kind(Model):
 
 @dataclass(frozen=True, eq=False)
 class Learned:
-    """A network. Each of its classes is some of `kinds`, by index: an object, then parts of it."""
+    """A network. Each of its classes is some of `kinds`, by index: an object, then parts of it.
+
+    `usual` is what `familiarity` needs to know of each class.
+    """
 
     kinds: Sequence[Kind]
     classes: Sequence[tuple[int, ...]]
     layers: Layers
+    usual: Singles
 
 
 class _NetworkFile(Model):
@@ -101,7 +106,7 @@ def write_example(folder: Path, example: Example) -> None:
 def write_network(folder: Path, learned: Learned, taught_on: dict[str, str]) -> None:
     """Adds a network, with the seeds of each task that it was taught on. It replaces one of the same tasks."""
     file, packed = folder / "networks" / f"{content_hash(' '.join(sorted(taught_on)))[:8]}.json", io.BytesIO()
-    np.savez_compressed(packed, *(layer.astype(np.float16) for layer in learned.layers))
+    np.savez_compressed(packed, *(layer.astype(np.float16) for layer in [*learned.layers, learned.usual]))
     weights = content_hash(packed.getvalue())
     index = _NetworkFile(taught_on=taught_on, weights=weights, kinds=[*learned.kinds], classes=[*learned.classes])
     write_file(file.with_suffix(".npz"), packed.getvalue())
@@ -113,5 +118,6 @@ def read_network(file: Path) -> Learned:
     index, weights = read_stored(file, _NetworkFile), file.with_suffix(".npz")
     if not weights.exists() or content_hash(weights.read_bytes()) != index.weights:
         raise InputError(f"{weights} is missing, damaged, or not the one that {file.name} describes. Teach it again.")
-    with np.load(weights) as layers:
-        return Learned(index.kinds, index.classes, [layers[name].astype(np.float32) for name in layers.files])
+    with np.load(weights) as arrays:
+        *layers, usual = (arrays[name].astype(np.float32) for name in arrays.files)
+    return Learned(index.kinds, index.classes, layers, usual)
