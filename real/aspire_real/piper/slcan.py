@@ -1,6 +1,8 @@
 """CAN over a serial line, as some adapters and the twin speak it."""
 
+import os
 import re
+from collections.abc import Iterable
 
 from can.interfaces.slcan import slcanBus
 
@@ -38,5 +40,8 @@ class BulkSlcanBus(slcanBus):
         """Returns all that has arrived."""
         return self._parser.feed(b"".join(iter(lambda: self.serialPortOrig.read(65536), b"")))
 
-    def _write(self, string: str) -> None:
-        self.serialPortOrig.write(string.encode() + self.LINE_TERMINATOR)  # The original waits until it has left.
+    def send_frames(self, frames: Iterable[Frame]) -> None:
+        """Sends some in one write, which never waits."""
+        lines = b"".join(map(encode, frames))
+        if os.write(self.serialPortOrig.fileno(), lines) < len(lines):
+            raise BlockingIOError("The adapter takes no more.")

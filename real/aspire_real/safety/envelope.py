@@ -101,16 +101,15 @@ class Envelope:
             if side != other_side:
                 margin = rig.limits.arm_gap_m + _GAP_MARGIN_M
                 watched.append((name, other, margin, "limits.arm_gap_m", "the arms would come too close"))
-            elif min(int(link), int(other_link)) <= 2 and max(int(link), int(other_link)) >= 5:
+            elif abs(int(link) - int(other_link)) >= 3 and max(int(link), int(other_link)) >= 5:
                 watched.append(
                     (name, other, _GAP_MARGIN_M, "self-collision", f"the {side} hand would meet its own arm")
                 )
         pairs = {}
         for name, other, margin, setting, text in watched:
-            if (rule := (setting, f"{text}, by {{:.3f}} m")) not in self._rules:
-                self._rules.append(rule)
+            pairs[name, other] = len(self._rules)  # A rule for each, so that one which is passed hides no other.
+            self._rules.append((setting, f"{text}, by {{:.3f}} m"))
             spec.add_pair(geomname1=name, geomname2=other, margin=margin)
-            pairs[name, other] = self._rules.index(rule)
         return pairs
 
 
