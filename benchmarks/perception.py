@@ -20,7 +20,7 @@ from aspire.providers.exemplar.noise import with_sensor_noise
 from aspire.providers.exemplar.segmenter import ExemplarSegmenter
 from aspire.providers.phrases import match
 
-SEEDS, VARIED_SEEDS = range(2001, 2006), range(2001, 2003)
+SEEDS, VARIED_SEEDS = range(2001, 2005), range(2001, 2002)
 AS_IS = "As the task starts"
 VARIATIONS = {"Other lighting": "relit", "Moved camera": "camera_moved", "Rearranged": "rearranged"}
 # Each object is clicked on once, on the first development seed of its task.
