@@ -14,11 +14,14 @@ _POLL_S = 0.01
 
 
 class ArmReading(NamedTuple):
-    """A follower's joints in radians, its gripper from 0 (closed) to 1, and whether it would follow a command."""
+    """A follower's joints in radians, and whether it would follow a command.
+
+    `pulse` keeps changing for as long as the feedback is live, even while the joints stand still.
+    """
 
     joints: Floats
-    opening: float
     ready: bool
+    pulse: object
 
 
 class LeaderReading(NamedTuple):
@@ -32,7 +35,11 @@ class LeaderReading(NamedTuple):
 class Follower(Protocol):
     """An arm with its gripper. Opening, reading and closing one change nothing on it. Only the monitor commands it."""
 
-    def read(self) -> ArmReading: ...
+    def read(self) -> ArmReading:
+        """Reads the arm alone, so that it can still be held when its gripper has failed."""
+
+    def read_gripper(self) -> float:
+        """Returns the opening, from 0 (closed) to 1."""
 
     def engage(self, speed_rad_s: float) -> None:
         """Enables the arm where it stands. It clears no alarm."""

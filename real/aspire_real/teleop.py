@@ -110,6 +110,12 @@ class Teleop:
         self._light: str | None = None
         self.stopping = threading.Event()
 
+    def stop(self, reason: str) -> None:
+        """Lets moving arms brake, and enables none that is not yet. A signal handler may call it."""
+        self.stopping.set()
+        if not self._cycles:
+            self._monitor.interrupt(reason)
+
     def run(self, seconds: float = np.inf) -> TeleopReport:
         """Runs until `stopping` is set, the time is over or a part fails. Call it only on the operator's word."""
         fault = None

@@ -169,13 +169,13 @@ def test_the_sdk_and_our_driver_read_the_twins_feedback_alike(sdk, piper):
             bus.send(can.Message(arbitration_id=frame_id, is_extended_id=False, data=data))
 
     with closing(Poller(repeat)), closing(PiperFollower(rig, "left")) as follower:
-        ours = follower.read()
+        ours, opening = follower.read(), follower.read_gripper()
         follower.grip(0.5)
         assert eventually(lambda: bus.recv(0)).data == frames.gripper_frame(frames.GRIPPER_TARGET, 0.035, 1, 1).data
         eventually(lambda: all(arm.GetArmEnableStatus()) and arm.GetArmJointMsgs().joint_state.joint_6)
     theirs = [getattr(arm.GetArmJointMsgs().joint_state, f"joint_{n}") for n in range(1, 7)]
     assert np.allclose(np.radians(theirs) / 1000, ours.joints) and ours.ready
-    assert arm.GetArmGripperMsgs().gripper_state.grippers_angle == round(ours.opening * 70_000)
+    assert arm.GetArmGripperMsgs().gripper_state.grippers_angle == round(opening * 70_000)
     assert arm.GetArmStatus().arm_status.ctrl_mode == frames.CAN_CONTROL
 
 

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from aspire_real.errors import Cause, MotionRefusedError, RigError
+from aspire_real.robots import ROBOTS as KINDS
 from aspire_real.safety.envelope import Envelope
 from aspire_real.safety.steering import Steering
 from aspire_real.safety.timing import retime
@@ -262,3 +263,39 @@ def test_a_piper_gets_no_command_while_its_leader_talks():
         with pytest.raises(RigError, match="leader_talking"):
             station.monitor.allow()
         assert commands(twin)[0] == before[0]
+
+
+def test_a_failed_gripper_does_not_keep_its_arm_from_holding(twin):
+    with at_home(twin, tracking_rad=0.5) as station:
+        twin.inject("left.follower", "blocked")
+
+        def fail_the_gripper():
+            if station.monitor.commanded.joints[0, 0] > home(twin.rig)[0] + 0.05:
+                twin.inject("left.gripper", "alarm" if twin.rig.robot == PIPER else "unplugged")
+
+        station.monitor.on_cycle = fail_the_gripper
+        assert stop_of(station, swung(twin.rig, 0.45))[0] == "left.gripper"
+        assert eventually(lambda: abs(twin.truth().followers["left"].target[0] - home(twin.rig)[0]) < 0.01)
+
+
+def test_frozen_feedback_is_no_contact(piper):
+    with at_home(piper) as station:
+        piper.inject("left.follower", "blocked")
+        assert station.monitor.move(swung(piper.rig, 0.2), {}, until_contact=True) == "stalled"
+        piper.undo("left.follower", "blocked")
+        piper.inject("left.follower", "frozen")
+        with pytest.raises(RigError, match="what looks like contact"):
+            station.monitor.move(swung(piper.rig, 0.2), {}, until_contact=True)
+
+
+def test_an_arm_outside_its_range_is_not_enabled(piper, monkeypatch):
+    with at_home(piper):
+        pass
+    # As if the robot's range ended short of where the arm stands.
+    narrow = KINDS[PIPER]._replace(limits_rad=[(-0.1, 0.1)] * 6)
+    with Station(settings(piper)) as station:
+        monkeypatch.setitem(KINDS, PIPER, narrow)
+        before = commands(piper)
+        with pytest.raises(RigError, match="outside the robot's own range"):
+            station.monitor.allow()
+    assert commands(piper) == before

@@ -128,3 +128,19 @@ def test_a_leaders_sensor_locks_it_and_ends_the_session():
         station.leaders["left"].lock(False)
         twin.press("left", "sensor", 60)
         assert Teleop(station).run(20).fault.cause == Cause.ALARM and twin.truth().leaders["left"].locked
+
+
+def test_buttons_that_give_no_valid_answer_stop_it_before_anything_is_enabled(dobot):
+    before = dobot.truth().followers["left"].commands
+    with Station(settings(dobot).changed({"button_sensor": True})) as station:
+        fault = Teleop(station, engage=True).run(1).fault
+    assert (fault.part, "button_sensor" in fault.detail) == ("left.leader", True)
+    assert dobot.truth().followers["left"].commands == before
+
+
+def test_a_stop_while_one_arm_is_being_enabled_leaves_the_other_alone(dobot):
+    with Station(settings(dobot)) as station:
+        session, engaged = Teleop(station, engage=True), []
+        station.followers["left"].engage = lambda _: session.stop("Ctrl-C")
+        station.followers["right"].engage = engaged.append
+        assert (session.run(1).fault.detail, engaged) == ("Ctrl-C", [])

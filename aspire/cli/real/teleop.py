@@ -44,7 +44,7 @@ def teleop(
         make_results_folder(out)
         with Station(rig) as station, waving(twin) if twin else nullcontext():
             session = Teleop(station, progress.say, engage=engage or use_twin, out=out, record=record)
-            with rigs.on_signals(lambda _: session.stopping.set()):
+            with rigs.on_signals(session.stop):
                 report = session.run(math.inf if seconds is None else seconds)
     if as_json:
         show_json(report.model_dump(mode="json"))

@@ -42,7 +42,10 @@ class DobotFollower:
     def read(self) -> ArmReading:
         packet = self._healthy_packet()
         is_ready = packet.enabled and packet.mode in (Mode.IDLE, Mode.RUNNING)
-        return ArmReading(np.radians(packet.joints_deg), self.gripper.read(), is_ready)
+        return ArmReading(np.radians(packet.joints_deg), is_ready, packet.time_ms)
+
+    def read_gripper(self) -> float:
+        return self.gripper.read()
 
     def engage(self, speed_rad_s: float) -> None:
         # A stream of ours that has just ended may leave it running for a moment.

@@ -14,6 +14,7 @@ from aspire_real.settings import DobotRig
 
 TORQUE_REGISTER = 64
 RAD_PER_TICK = np.pi / 2048
+_BUTTON_TRIES = 3
 
 
 class DobotLeader:
@@ -30,18 +31,22 @@ class DobotLeader:
         self._port = ServoPort(
             self._part, self._settings.port, self._settings.baud, Dynamixel, rig.limits.feedback_age_s
         )
-        self._buttons: frozenset[str] = frozenset()
 
     def read(self) -> LeaderReading:
         settings = self._settings
-        buttons = packets.decode_buttons(self._port.ask_bytes(packets.BUTTON_REQUEST, self._button_bytes))
-        self._buttons = self._buttons if buttons is None else buttons
         *raw, trigger = self._registers(settings.position_register, 4, [*settings.ids, settings.trigger_id])
         # A servo's count starts anywhere within a turn, so take the turn that the follower's joint can be in.
         joints = self._middle + _wrapped((np.array(raw) * RAD_PER_TICK - self._offsets) * settings.signs - self._middle)
         closed, opened = np.radians([settings.trigger_closed_deg, settings.trigger_open_deg])
         opening = _wrapped(trigger * RAD_PER_TICK - closed) / (opened - closed)
-        return LeaderReading(joints, float(np.clip(opening, 0, 1)), self._buttons)
+        return LeaderReading(joints, float(np.clip(opening, 0, 1)), self._buttons())
+
+    def _buttons(self) -> frozenset[str]:
+        for _ in range(_BUTTON_TRIES):
+            reply = self._port.ask_bytes(packets.BUTTON_REQUEST, self._button_bytes)
+            if len(reply) == self._button_bytes and (held := packets.decode_buttons(reply)) is not None:
+                return held
+        raise RigError(self._part, Cause.CORRUPT, "The buttons give no valid answer. Check them, and `button_sensor`.")
 
     def is_locked(self) -> bool:
         return any(self._registers(TORQUE_REGISTER, 1, list(self._settings.ids)))

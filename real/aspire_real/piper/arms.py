@@ -35,7 +35,14 @@ class PiperFollower:
     def read(self) -> ArmReading:
         latest = self._healthy_frames()
         is_ready = _is_enabled(latest) and latest[frames.STATUS][0] == frames.CAN_CONTROL
-        return ArmReading(*_pose(self._rig, latest, frames.JOINTS, frames.GRIPPER), is_ready)
+        # The frames have no counter, but an enabled motor's speed and current never stand still.
+        return ArmReading(_joints(latest, frames.JOINTS), is_ready, tuple(map(latest.get, frames.MOTORS)))
+
+    def read_gripper(self) -> float:
+        data = self._healthy_frames()[frames.GRIPPER]
+        if faults := [fault for bit, fault in frames.GRIPPER_FAULTS.items() if data[6] & bit]:
+            raise RigError(f"{self._side}.gripper", Cause.ALARM, f"The gripper reports: {', '.join(faults)}.")
+        return _opening(self._rig, data)
 
     def engage(self, speed_rad_s: float) -> None:
         time.sleep(max(self._opened_at + _LISTEN_S - time.monotonic(), 0))  # Long enough to have heard a leader.
@@ -97,8 +104,6 @@ class PiperFollower:
             faults += [f"J{joint}: {fault}" for bit, fault in frames.DRIVER_FAULTS.items() if latest[driver][5] & bit]
         if faults:
             raise RigError(self._part, Cause.ALARM, f"The arm reports: {', '.join(faults)}. {_SUPPORT}")
-        if faults := [fault for bit, fault in frames.GRIPPER_FAULTS.items() if latest[frames.GRIPPER][6] & bit]:
-            raise RigError(f"{self._side}.gripper", Cause.ALARM, f"The gripper reports: {', '.join(faults)}.")
         return latest
 
 
@@ -116,7 +121,7 @@ class PiperLeader:
             raise RigError(self._part, Cause.WRONG_DEVICE, "A follower is talking on the leader's bus.")
         if not latest.keys() >= {*frames.JOINT_TARGETS, frames.GRIPPER_TARGET}:
             return None
-        return LeaderReading(*_pose(self._rig, latest, frames.JOINT_TARGETS, frames.GRIPPER_TARGET))
+        return LeaderReading(_joints(latest, frames.JOINT_TARGETS), _opening(self._rig, latest[frames.GRIPPER_TARGET]))
 
     def close(self) -> None:
         if self._has_own_bus:
@@ -127,6 +132,9 @@ def _is_enabled(latest: dict[int, bytes]) -> bool:
     return all(latest[driver][5] & frames.ENABLED_BIT for driver in frames.DRIVERS)
 
 
-def _pose(rig: PiperRig, latest: dict[int, bytes], joints: tuple[int, ...], gripper: int) -> tuple[Floats, float]:
-    opening = frames.width_in(latest[gripper]) / rig.gripper_width_m
-    return frames.joints_in(latest[frame_id] for frame_id in joints), min(max(opening, 0.0), 1.0)
+def _joints(latest: dict[int, bytes], ids: tuple[int, ...]) -> Floats:
+    return frames.joints_in(latest[frame_id] for frame_id in ids)
+
+
+def _opening(rig: PiperRig, data: bytes) -> float:
+    return min(max(frames.width_in(data) / rig.gripper_width_m, 0.0), 1.0)

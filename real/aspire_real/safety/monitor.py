@@ -14,6 +14,7 @@ from aspire.contracts.motion import MotionEnd
 from aspire.contracts.values import Floats
 from aspire_real.devices import Follower
 from aspire_real.errors import Cause, MotionRefusedError, RigError
+from aspire_real.robots import ROBOTS
 from aspire_real.safety.course import Request, plan_course
 from aspire_real.safety.envelope import Envelope
 from aspire_real.safety.steering import Steering
@@ -23,6 +24,7 @@ from aspire_real.settings import RigSettings
 _WATCHED_EVERY_S = 0.01
 _STILL_S, _STILL_RAD = 0.05, 0.001
 _GRIPPER_STILL_S, _GRIPPER_STILL, _GRIPPER_ARRIVED, _GRIPPER_S = 0.3, 0.01, 0.03, 4.0
+_PAST_RANGE_RAD = 0.06  # A limp PiPER rests on two of its stops.
 _TELEOP_BRAKING = 0.7  # The share of its acceleration that teleoperation commands.
 
 
@@ -60,7 +62,8 @@ class Monitor:
     def read(self, *, must_be_ready: bool = False) -> Sensed:
         """Measures every follower."""
         readings = [follower.read() for follower in self._followers]
-        self.sensed = Sensed(np.array([r.joints for r in readings]), np.array([r.opening for r in readings]))
+        openings = [follower.read_gripper() for follower in self._followers]
+        self.sensed = Sensed(np.array([reading.joints for reading in readings]), np.array(openings))
         for side, reading in zip(self._rig.sides, readings, strict=True):
             if must_be_ready and not reading.ready:
                 raise RigError(f"{side}.follower", Cause.DISABLED, "The arm has been disabled, or taken over.")
@@ -71,6 +74,10 @@ class Monitor:
         with self._owning():
             self._is_allowed = False
             before = self.read().joints  # No arm is enabled while another is faulty.
+            lowest, highest = np.array(ROBOTS[self._rig.robot].limits_rad).T
+            # The robot would take the nearest angle within its range for its target, and leap there.
+            if (excess := np.maximum(lowest - before, before - highest)).max() > _PAST_RANGE_RAD:
+                raise self._joint_error(excess, Cause.REJECTED, "outside the robot's own range. Turn it back by hand.")
             for follower in self._followers:
                 self.raise_if_interrupted()
                 follower.engage(self._limits.teleop_speed_rad_s if teleoperation else self._limits.speed_rad_s)
@@ -251,9 +258,14 @@ class Monitor:
 
     def _rest_on_contact(self) -> MotionEnd:
         self._hold()
-        for _ in range(math.ceil(self._limits.lag_s / self._rig.period_s) + 1):
+        pulses = {arm: self._followers[arm].read().pulse for arm in self._moved}
+        for _ in range(math.ceil(max(self._limits.lag_s, self._limits.feedback_age_s) / self._rig.period_s) + 1):
             self.pace()
+            pulses = {arm: pulse for arm, pulse in pulses.items() if self._followers[arm].read().pulse == pulse}
         self._watch()
+        if pulses:
+            part = f"{self._rig.sides[min(pulses)]}.follower"
+            raise RigError(part, Cause.FROZEN, "Its feedback does not change, so what looks like contact may be none.")
         return "stalled"
 
     def _hold(self) -> None:

@@ -1,6 +1,7 @@
 """One side of a PiPER rig: a follower and a leader, on one CAN bus or on two."""
 
 import struct
+from functools import cache
 
 import numpy as np
 
@@ -17,10 +18,13 @@ _DRIVER_TICKS = 5
 _SMOOTHING_S, _SINKING_RAD_S = 0.02, 0.2
 _COLLISION = 7
 _VERSION = b"H-V1.2-1\0\0\0\0S-V1.8-2\0\0\0\0"
-# Frames that our driver ignores, and still has to get through: the flange's pose and the motors.
-_BALLAST = b"".join(
-    slcan.encode(Frame(frame_id, bytes(8))) for frame_id in (*range(0x2A2, 0x2A5), *range(0x251, 0x257))
-)
+# The flange's pose, which our driver ignores and still has to get through.
+_BALLAST = b"".join(slcan.encode(Frame(frame_id, bytes(8))) for frame_id in range(0x2A2, 0x2A5))
+
+
+@cache
+def _motors(current_ma: int) -> bytes:
+    return b"".join(slcan.encode(Frame(motor, struct.pack(">hhi", 0, current_ma, 0))) for motor in frames.MOTORS)
 
 
 class PiperPair:
@@ -59,7 +63,8 @@ class PiperPair:
         if not self._ticks % 2:
             self._lead()
         if not self._has("unplugged"):
-            self._bus.write(b"".join(map(slcan.encode, self._feedback())) + _BALLAST)
+            ripple = 0 if self._has("frozen") else self._ticks % 1000
+            self._bus.write(b"".join(map(slcan.encode, self._feedback())) + _BALLAST + _motors(ripple))
 
     def _has(self, fault: str) -> bool:
         return self._faults.has(self._part, fault)
