@@ -73,7 +73,7 @@ def our_pipeline(rig: RigSettings) -> Iterator[Callable[[], Sample]]:
                 session.stopping.wait(0.01)
             yield sample
         finally:
-            session.stopping.set()
+            session.stop("The validation has ended.")
         raise_its_fault()
 
 

@@ -41,10 +41,10 @@ def probe(known: Knowledge, rig: RigSettings, part: str) -> Finding | str:
     except _UnfitError as error:
         return Finding(part=part, cause=error.args[0], detail=error.args[1], by="visibility")
     except RigError as error:
-        if error.part != part:  # An arm opens with its gripper, which has a probe of its own.
-            return "not asked, since its other half does not answer"
+        if error.part != part and error.part in known.parts and known.parts[error.part].binding:
+            return "not asked, since it opens with its gripper, which does not answer"
         candidates = _elsewhere(known, rig, part, error.cause) if error.cause in _NOT_FOUND else []
-        return Finding(part=part, cause=error.cause, detail=error.detail, by="visibility", candidates=candidates)
+        return Finding(part=error.part, cause=error.cause, detail=error.detail, by="visibility", candidates=candidates)
 
 
 def _waiting(rig: RigSettings, seconds: float) -> RigSettings:
@@ -69,6 +69,7 @@ def _ask(known: Knowledge, rig: RigSettings, part: str) -> str:
         with closing(open_follower(rig, side)) as follower:
             joints = follower.read().joints
             if not isinstance(follower, DobotFollower):
+                follower.read_gripper()
                 return "answers"
             first = follower.feedback.read().time_ms
             wait_for(lambda: follower.feedback.read().time_ms != first, 2 * _PATIENT_S)
