@@ -22,8 +22,8 @@ _RESTARTS = "power_cycle", "clear_alarm", "release_estop"
 
 
 def _is_moving(before: dict[str, FollowerTruth], now: dict[str, FollowerTruth]) -> bool:
-    poses = ([[*arm.joints, arm.opening] for arm in arms.values()] for arms in (before, now))
-    return bool(np.abs(np.subtract(*poses)).max() > _AT_REST)
+    old, new = ([[*arm.joints, arm.opening] for arm in arms.values()] for arms in (before, now))
+    return bool(np.abs(np.subtract(old, new)).max() > _AT_REST)
 
 
 class SimulatedOperator(Operator):
