@@ -142,6 +142,7 @@ class Config(Choices, PerceptionSettings):
     traces: bool
     linking: bool
     frozen_library: bool
+    checks: list[Literal["unseen", "heldout"]]
     agent_per_seed: Annotated[str, Field(coerce_numbers_to_str=True)] | None
     repeat: NonNegativeInt
     prompts: Path | None

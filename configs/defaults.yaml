@@ -47,6 +47,9 @@ search:
   rounds: 5
   early_dropping: true   # false runs every candidate on every seed
 
+# The seeds on which a frozen program is scored, once. A run that only gathers skills needs neither.
+checks: [unseen, heldout]
+
 reporter:
   proposals: 4        # new skills and edits for each task
   programs: 3         # to try them out

@@ -103,7 +103,8 @@ def _show(learned: "Learned") -> None:
         if t.note
         else (
             t.task + " *" * bool(t.taught_by_task),
-            *(t.agent, f"{t.first_dev_score:.0%}", t.repairs, t.rounds, f"{t.dev_score:.0%}", t.unseen, t.heldout),
+            *(t.agent, f"{t.first_dev_score:.0%}", t.repairs, t.rounds, f"{t.dev_score:.0%}"),
+            *(check if check.trials else "" for check in (t.unseen, t.heldout)),
         )
         for t in learned.tasks
     ]

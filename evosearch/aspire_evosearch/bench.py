@@ -14,9 +14,11 @@ from aspire.library.library import Library
 
 
 def seeds_of(task: str, name: str, config: Config) -> list[int]:
-    """Returns a task's seeds `dev`, `unseen` or `heldout`, the first with any extra ones."""
-    extra = range(FIRST_EXTRA_SEED, FIRST_EXTRA_SEED + config.search.extra_seeds) if name == "dev" else ()
-    return [*benchmark_of(task).seeds[name], *extra]
+    """Returns a task's seeds `dev`, `unseen` or `heldout`, the first with any extra ones, and none for a skipped check."""
+    own = benchmark_of(task).seeds[name]
+    if name == "dev":
+        return [*own, *range(FIRST_EXTRA_SEED, FIRST_EXTRA_SEED + config.search.extra_seeds)]
+    return [*own] if name in config.checks else []
 
 
 @dataclass(frozen=True)

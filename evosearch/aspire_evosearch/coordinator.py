@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 
 from aspire.agents.agent import Agent, Workplace
-from aspire.evaluation.evaluator import score
 from aspire.evaluation.ledger import Cost
 from aspire.evaluation.tasks import benchmark_of
 from aspire.library.library import Library
@@ -95,7 +94,7 @@ class Coordinator:
         news = [s.name for s in self.library.active() if s.text not in then and s.evidence.learned_from[-1:] != [task]]
         if not study.is_weak or not news:
             return None
-        state = f"development {score(study.dev)}, unseen {score(study.unseen)}" if study.frozen else "no program"
+        state = study.scores if study.frozen else "no program"
         return f"It is weak ({state}), and other tasks have since taught: {', '.join(news)}."
 
     def _begin(self, step: Step) -> Future[Study]:

@@ -29,7 +29,11 @@ class Study:
 
     @property
     def is_weak(self) -> bool:
-        return min(score(self.dev).rate, score(self.unseen).rate) < self.bench.config.search.threshold
+        return min(score(self.dev).rate, score(self.unseen or self.dev).rate) < self.bench.config.search.threshold
+
+    @property
+    def scores(self) -> str:
+        return f"development {score(self.dev)}" + f", unseen {score(self.unseen)}" * bool(self.unseen)
 
     def beats(self, earlier: "Study | None") -> bool:
         """Whether it takes the place of an earlier study of its task."""
@@ -52,7 +56,7 @@ def study_task(step: Step, bench: Bench, folder: RunFolder, earlier: Study | Non
         return study
     study.first = bench.run(frozen.first, bench.seeds("dev"), "first program")
     study.dev, study.unseen = (bench.run(frozen.program, bench.seeds(name), name) for name in ("dev", "unseen"))
-    bench.say(f"frozen: development {score(study.dev)}, unseen {score(study.unseen)}")
+    bench.say(f"frozen: {study.scores}")
     if not study.is_weak and not step.rerun:  # It is final, and the workers have its task loaded.
         bench.run(frozen.program, bench.seeds("heldout"), "held-out")
     _draw_repair(study, folder)

@@ -59,6 +59,15 @@ def test_a_failing_program_is_repaired_evolved_and_its_lesson_promoted(finished)
     assert library["grasp-by-rim"].evidence.usage[PLATE_ON_CABINET].successes == 2
 
 
+def test_a_run_without_checks_touches_only_development_seeds(tmp_path):
+    learned = learn(load_config(tasks="libero_goal_swap:8", checks=[]), tmp_path)
+    (task,) = learned.tasks
+    assert (task.dev_score, task.unseen.trials, task.heldout.trials, task.rerun) == (1, 0, 0, False)
+    assert sqlite3.connect(tmp_path / "ledger.sqlite").execute(
+        "SELECT min(seed), max(seed) FROM episodes"
+    ).fetchone() == (51, 52)
+
+
 def test_the_frozen_program_has_a_lineage_back_to_the_first(finished):
     frozen = read_stored(finished[0].folder / "tasks/libero_goal_task/4/frozen.json", Frozen)
     (attempt,) = (attempt for attempt in frozen.attempts if attempt.source == frozen.program.source)

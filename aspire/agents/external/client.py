@@ -22,7 +22,7 @@ _POLL_S = 0.2
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _USAGE = """\
 usage: aspire job list [--run RUN] [--json]        the jobs of a running `aspire learn --agent external`
-       aspire job claim [--run RUN] [--wait S]     takes the next one, and prints its folder
+       aspire job claim [--run RUN] [--wait S]     takes the next one, and prints its folder; see its --help
        aspire job guide                            prints an Agent Skill that teaches all this
        aspire job transcript FOLDER                prints a stored job, RUN/jobs/NAME
        aspire job [--job FOLDER] TOOL [ARGUMENTS]  calls a tool of the job whose folder this is"""
@@ -70,11 +70,18 @@ def open_jobs(run: Path | None) -> Iterator[dict[str, Any]]:
             yield ask(folder, request="describe") | {"folder": str(folder)}
 
 
-def claim(run: Path | None, wait_s: float, worked_on: Sequence[str] = ()) -> dict[str, Any]:
-    """Takes the next job that nobody has, but never the verification of a task that the caller has worked on."""
+def claim(run: Path | None, wait_s: float, worked_on: Sequence[str] = (), **wanted: str | None) -> dict[str, Any]:
+    """Takes the next job that nobody has, but never the verification of a task that the caller has worked on.
+
+    Args:
+        wanted: The `role` or the `task` that it must have.
+    """
     deadline = time.monotonic() + wait_s
     while True:
-        waiting = [job for job in open_jobs(run) if not job["claimed"]]
+        jobs = list(open_jobs(run))
+        waiting = [
+            job for job in jobs if not job["claimed"] and all(its in (None, job[key]) for key, its in wanted.items())
+        ]
         for job in waiting:
             if job["role"] != "verifier" or job["task"] not in worked_on:
                 with suppress(JobError):
@@ -83,6 +90,8 @@ def claim(run: Path | None, wait_s: float, worked_on: Sequence[str] = ()) -> dic
         if waiting and all(job["role"] == "verifier" and job["task"] in worked_on for job in waiting):
             raise JobError("The only job that waits verifies a task that you have worked on. It needs a fresh agent.")
         if time.monotonic() >= deadline:
+            if jobs:
+                raise JobError(f"No job is waiting for you. These are open: {', '.join(job['name'] for job in jobs)}.")
             raise JobError("No job is waiting. The run may be busy with episodes, finished, or elsewhere: see --run.")
         time.sleep(_POLL_S)
 
@@ -156,9 +165,13 @@ def _find_work(command: str, words: Sequence[str]) -> int:
     parser.add_argument("--json", action="store_true", help="Print one JSON document.")
     if command == "claim":
         parser.add_argument("--wait", type=int, default=60, help="Seconds to wait for a job. Default: 60.")
+        parser.add_argument(
+            "--role", help="Only a job with this role: actor, proposer, reporter, verifier or debugger."
+        )
+        parser.add_argument("--task", help="Only a job on this task, such as libero_90:40.")
     options = parser.parse_args(words)
     if command == "claim":
-        job = claim(options.run, options.wait)
+        job = claim(options.run, options.wait, role=options.role, task=options.task)
         _show(json.dumps(job) if options.json else f"{job['name']}\nWork in {job['folder']}, and begin with BRIEF.md.")
     else:
         jobs = list(open_jobs(options.run))
