@@ -14,7 +14,7 @@ from aspire.library.library import Library
 
 
 def seeds_of(task: str, name: str, config: Config) -> list[int]:
-    """Returns a task's seeds `dev`, `unseen` or `heldout`, the first with any extra ones, and none for a skipped check."""
+    """Returns the seeds `dev`, `unseen` or `heldout`, the first with any extra ones. A skipped check has none."""
     own = benchmark_of(task).seeds[name]
     if name == "dev":
         return [*own, *range(FIRST_EXTRA_SEED, FIRST_EXTRA_SEED + config.search.extra_seeds)]

@@ -70,9 +70,9 @@ def third(tmp_path):
         },
     }
 
-    def build(patience_s=30, **more):
+    def build(patience_s=30, broken=False, **more):
         answers.write_text(yaml.safe_dump(facts | {"validation": {"patience_s": patience_s}} | more))
-        build_profile(tmp_path / "profile", Sources(workspace, answers=answers))
+        build_profile(tmp_path / "profile", Sources(workspace, answers=answers, broken=broken))
 
     def case(**options):
         return Case(load_profile(tmp_path / "profile"), helper, **{"allow_motion": True} | options)

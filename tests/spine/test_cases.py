@@ -93,6 +93,22 @@ def test_an_edited_topic_probe_proves_nothing(third):
     assert [finding.key for finding in third.case().validate().findings] == ["pipeline: altered"]
 
 
+def test_nor_does_one_whose_import_is_edited(third):
+    third.change("echo.py", "import sys", "import helper, sys")
+    (third.workspace / "helper.py").write_text("a = 1\n")
+    third.build()
+    third.change("helper.py", "1", "2")
+    assert [finding.key for finding in third.case().validate().findings] == ["pipeline: altered"]
+
+
+def test_a_topic_that_cannot_be_read_sends_nobody_to_the_hardware(third):
+    third.change("echo.py", "while True:", "if topic == 'follower': sys.exit('Cannot load message class')\nwhile True:")
+    third.build(patience_s=2)
+    incident = debug(third.case(), PLAYBOOKS)
+    assert (incident.status, incident.instructions) == ("diagnosed", [])
+    assert "Cannot load message class" in incident.remaining[0]
+
+
 def test_closing_a_case_ends_a_validation_in_another_thread(third):
     third.build(patience_s=600)
     third.hardware.write_text("stale leader")

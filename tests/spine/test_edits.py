@@ -7,6 +7,7 @@ from aspire.contracts.errors import InputError
 from aspire_real.spine.debugger import undo
 from aspire_real.spine.drift import drifts
 from aspire_real.spine.rig_file import with_settings
+from aspire_real.spine.secrets import redacted
 from aspire_real.spine.tools import EditFile, ReadFile
 from aspire_real.spine.workspace import Edit, Workspace
 
@@ -36,6 +37,31 @@ def test_a_revert_keeps_the_lines_beside_it_the_line_endings_and_the_mode(tmp_pa
     assert ([drift.now for drift in others], file.stat().st_mode & 0o777) == ([("rate = 9\n",), ("more = 1\n",)], 0o700)
     with pytest.raises(InputError, match="changed meanwhile"):
         port.reverted(workspace)
+
+
+@pytest.mark.parametrize("broken", ["prot = 1\n", ""])
+def test_a_revert_keeps_a_new_line_beside_a_misspelt_or_lost_one(tmp_path, broken):
+    (tmp_path / "a.ini").write_text(f"{broken}# my note\nmine = 7\n")
+    workspace = Workspace(tmp_path)
+    workspace.apply(drifts({"a.ini": "port = 1\n"}, workspace)[0].reverted(workspace))
+    assert workspace.read("a.ini") == "port = 1\n# my note\nmine = 7\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("echo hunter2 | sudo -S ls", "sudo -S ls <<< hunter2", "sshpass -p hunter2 ssh a", "run --password hunter2"),
+        *('<param name="password" value="hunter2"/>', "<password>hunter2</password>", "rtsp://admin:hunter2@cam"),
+        *('cfg["password"] = "hunter2"', "SUDO_PASS=hunter2", "pwd = hunter2", "password:\r\n  hunter2"),
+    ],
+)
+def test_a_password_is_hidden(line):
+    assert "hunter" not in redacted(line) and redacted(redacted(line)) == redacted(line)
+
+
+def test_what_only_sounds_like_one_is_not():
+    text = "tokenizer_path = a\nlow_pass = 0.2\nbypass: true\necho up | tee log\nhttp://host:80/a@b\n"
+    assert redacted(text) == text
 
 
 @pytest.mark.parametrize(
@@ -69,6 +95,8 @@ def test_a_setting_that_an_anchor_shares_is_left_alone():
         ("new.sh", "", "sudo ls", "for the operator"),
         ("settings.ini", "bus = can0", "bus = 192.0.2.1", "names the address"),
         ("settings.ini", "password", "word", "secret"),
+        ("settings.ini", "password", "password = 0\nold", "secret"),
+        ("time.py", "", "x", "judges the repair"),
         ("settings.ini", "hunter", "x", "exactly once"),
         ("launch.py", '!= "can0"', "is None", "judges the repair"),
         ("./echo.py", "    time.sleep(0.01)\n", "", "judges the repair"),
@@ -98,6 +126,22 @@ def test_an_edit_needs_consent_and_is_taken_back_around_later_changes(third):
     assert not (third.workspace / "new.txt").exists()
     with pytest.raises(InputError, match="No case has an edit"):
         undo(case.profile)
+
+
+def test_undo_leaves_alone_what_the_case_took_back_itself(third):
+    case = third.case()
+    EditFile(file="new.txt", old="", new="x", reason="").on(case)
+    EditFile(file="settings.ini", old="speed = 1", new="speed = 2", reason="").on(case)
+    case.take_back(case.edits[1])
+    third.change("settings.ini", "speed = 1", "speed = 2")
+    assert [edit.file for edit in undo(case.profile)] == ["new.txt"]
+    assert "speed = 2" in case.workspace.read("settings.ini")
+
+
+def test_without_a_known_good_copy_no_probe_may_be_edited(third):
+    third.build(broken=True)
+    with pytest.raises(InputError, match="judges the repair"):
+        EditFile(file="echo.py", old="    time.sleep(0.01)\n", new="", reason="").on(third.case())
 
 
 def test_what_the_user_has_changed_meanwhile_is_never_overwritten(third):

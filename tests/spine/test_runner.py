@@ -1,6 +1,7 @@
 """Refusals are tested by the check alone. All that is really run is harmless."""
 
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from aspire.contracts.errors import InputError
 from aspire_real.spine.refusals import refusal
 from aspire_real.spine.runner import CommandRefusedError
+from rigs import eventually
 
 REFUSED = [
     *("sudo ls", "/usr/bin/sudo ls", "SUDO ls", "s''udo ls", "s\\udo ls", "doas ls", "su root", "pkexec ls"),
@@ -19,7 +21,7 @@ REFUSED = [
     *("cat /etc/hosts", "ls /etc", "cat //etc/./hosts", "cat /tmp/../etc/hosts", "dd of=/etc/x", "tar -C/etc -x"),
     "cat " + "../" * 30 + "etc/hosts",
     *("sh -c ls", "bash -lc ls", "env bash -ec ls", "python3 -c pass", "python -Bcpass", "perl -e 1", "env -S ls"),
-    *("python -X a.py -c pass", "bash --rcfile a.sh -c ls"),
+    *("python -X a.py -c pass", "bash --rcfile a.sh -c ls", "env -C stack bash helper", "uv run --with x a.py"),
 ]
 IN_SCRIPTS = [
     "sudo ls",
@@ -30,6 +32,9 @@ IN_SCRIPTS = [
     "run([sys.executable, '-m', 'pip', 'install', 'x'])",
     "open('/etc/udev/rules.d/99.rules', 'w')",
     "shutil.rmtree(folder)",
+    *("apt update", "apt -y upgrade", "conda update -y numpy", "uv sync", "poetry add x", "pacman -S x"),
+    *("brew install x", "pip --cache-dir /tmp/c install x", "su - root -c id", "ls; kill -9 12", "fuser -k 80/tcp"),
+    *("os.system('systemctl restart x')", "find . -delete"),
 ]
 
 
@@ -57,11 +62,38 @@ def test_what_labs_run_is_not(line, tmp_path):
 def test_scripts_are_read_with_those_that_they_use(text, tmp_path):
     (tmp_path / "stack").mkdir()
     (tmp_path / "start.sh").write_text("# Not with sudo.\npython launch.py\n")
-    (tmp_path / "launch.py").write_text("import os; import signal\nfrom stack import ports\nprocess.kill()\n")
+    (tmp_path / "launch.py").write_text(
+        "import os; import signal\nfrom stack import ports\nprocess.kill()\nkill = su = 1\n"
+    )
     (tmp_path / "stack/ports.py").write_text("")
     assert refusal(["bash", "start.sh"], tmp_path) is None
     (tmp_path / "stack/ports.py").write_text(text)
     assert "ports.py is a script" in refusal(["bash", "start.sh"], tmp_path)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["bash $DIR/can.sh", 'sh "$(dirname "$0")/can.sh"', "bash {}/can.sh", "bash stack/helper", "python -m stack"],
+)
+def test_a_script_is_found_however_it_is_named(line, tmp_path):
+    (tmp_path / "stack").mkdir()
+    (tmp_path / "start.sh").write_text(line.format(tmp_path))
+    for name in ("can.sh", "stack/helper", "stack/__main__.py"):
+        (tmp_path / name).write_text("rm -rf x")
+    assert "rm -r" in refusal(["bash", "start.sh"], tmp_path)
+
+
+def test_a_driver_gets_time_to_stop_after_its_launcher_has_gone(third):
+    (third.workspace / "driver.py").write_text(
+        "import signal, time\n"
+        "signal.signal(signal.SIGINT, lambda *_: (time.sleep(0.3), open('stopped', 'w'), exit()))\n"
+        "open('started', 'w'); time.sleep(600)"
+    )
+    (third.workspace / "start.sh").write_text(f"{sys.executable} -S driver.py &\nwait\n")
+    third.build(pipeline={"command": ["sh", "start.sh"]})
+    with third.case().runner.started("pipeline.command", subprocess.DEVNULL):
+        eventually((third.workspace / "started").exists, 60)
+    assert (third.workspace / "stopped").exists()
 
 
 def test_links_and_copies_are_seen_through(tmp_path):

@@ -18,6 +18,7 @@ from aspire_real.spine.manuals import read_manual
 from aspire_real.spine.probes import probe
 from aspire_real.spine.profile import SEAL, Checkup, Contract, Manifest, Manuals, accepted, write_profile
 from aspire_real.spine.rig_file import leaves
+from aspire_real.spine.secrets import redacted
 from aspire_real.spine.workspace import Workspace
 
 Claims = list[tuple[str, Claim]]
@@ -147,6 +148,9 @@ def _stated(file: Path, kind: str) -> Claims:
             raise InputError(f"{file}: `{section}` must hold `name: value` lines.")
         stated = dotted(entries or {}) if section in ("rig", "notes") else (entries or {}).items()
         values |= {f"{section}.{name}": value for name, value in stated}
+    for fact, value in values.items():
+        if fact.startswith("notes.") and redacted(note := f"{fact}: {value}") != note:
+            raise InputError(f"{file}: {fact} looks like a password, which a profile does not keep. Leave it out.")
     try:
         return _claims(values, kind, file.name)
     except ValueError:

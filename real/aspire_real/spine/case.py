@@ -24,6 +24,11 @@ def edits_folder(profile: Path, case: str) -> Path:
     return profile / "cases" / case / "edits"
 
 
+def mark_undone(backup: Path) -> None:
+    """Keeps the backup of an edit that no longer stands."""
+    backup.rename(backup.with_name(f"undone-{backup.name}"))
+
+
 class Case:
     """A case on one robot.
 
@@ -99,6 +104,9 @@ class Case:
         self.operator.say(f"{reversal.reason}\n{reversal.diff}")
         self._write(reversal)
         self.edits.remove(edit)
+        made = max(number for number, earlier in enumerate(self._history, 1) if earlier is edit)
+        for number in (made, len(self._history)):  # They cancel out, so a later undo must not repeat them.
+            mark_undone(self._backup(number))
         return reversal
 
     def instruct(self, part: str, action: str) -> bool:
@@ -193,10 +201,13 @@ class Case:
             f"{self.profile.seal} {self.workspace.digest(files)} {len(self._history)} {self.instructions}"
         )
 
+    def _backup(self, number: int) -> Path:
+        return edits_folder(self.profile.folder, self.id) / f"{number:03}.json"
+
     def _write(self, edit: Edit) -> None:
-        folder = edits_folder(self.profile.folder, self.id)
-        folder.mkdir(0o700, parents=True, exist_ok=True)  # A backup holds whatever secrets its file does.
-        write_file(backup := folder / f"{len(self._history) + 1:03}.json", edit.model_dump_json(indent=1))
+        backup = self._backup(len(self._history) + 1)
+        backup.parent.mkdir(0o700, parents=True, exist_ok=True)  # A backup holds whatever secrets its file does.
+        write_file(backup, edit.model_dump_json(indent=1))
         try:
             self.workspace.apply(edit)
         except InputError:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from aspire.contracts.errors import InputError, UnknownNameError
 from aspire.files import read_stored
-from aspire_real.spine.case import Case, edits_folder
+from aspire_real.spine.case import Case, edits_folder, mark_undone
 from aspire_real.spine.memory import Incident
 from aspire_real.spine.playbooks import Playbook
 from aspire_real.spine.profile import Profile
@@ -49,7 +49,7 @@ def undo(profile: Profile, case: str | None = None) -> list[Edit]:
             except InputError as error:
                 raise InputError(f"{error} Its text from before the edit is in {backup}.") from None
             reversals.append(reversal)
-        backup.rename(backup.with_name(f"undone-{backup.name}"))
+        mark_undone(backup)
     return reversals
 
 

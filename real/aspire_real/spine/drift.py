@@ -6,9 +6,11 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from aspire.contracts.errors import InputError
-from aspire_real.spine.workspace import HIDDEN, Edit, Workspace, lines_of, plain
+from aspire_real.spine.secrets import HIDDEN
+from aspire_real.spine.workspace import Edit, Workspace, lines_of, plain
 
 _WORD = re.compile(r"[a-z0-9]{2,}|\d")
+_MOST_COMPARISONS = 2500
 
 
 class Drift(NamedTuple):
@@ -27,7 +29,9 @@ class Drift(NamedTuple):
     def __str__(self) -> str:
         if self.was is None or self.now is None:
             return f"{self.file} is {'new' if self.was is None else 'missing'}"
-        return f"{self.file}, line {self.at + 1}: was {''.join(self.was).strip()!r}, is {''.join(self.now).strip()!r}"
+        was, now = (repr("".join(lines).strip()) for lines in (self.was, self.now))
+        change = f"{was} is gone" if not self.now else f"was {was}, is {now}" if self.was else f"{now} is new"
+        return f"{self.file}, line {self.at + 1}: {change}"
 
     def bearing_on(self, output: str) -> int:
         """Counts the words that it shares with some output. Those that have changed count most."""
@@ -80,14 +84,32 @@ def _pieces(file: str, at: int, was: tuple[str, ...], now: tuple[str, ...]) -> I
     for tag, start, end, first, last in difflib.SequenceMatcher(None, old_names, new_names).get_opcodes():
         old = tuple(line for line in was[start:end] if not _is_remark(line))
         places = [place for place in range(first, last) if not _is_remark(now[place])]
-        if len(old) == len(places):
+        has_block = any(line.rstrip().endswith((":", "(", "[", "{")) for line in (*old, *map(now.__getitem__, places)))
+        is_whole = has_block or len(old) * len(places) > _MOST_COMPARISONS
+        if len(old) == len(places) and (tag == "equal" or is_whole):
             pairs = zip(old, places, strict=True)
             yield from (Drift(file, at + p, (line,), (now[p],)) for line, p in pairs if _code(line) != _code(now[p]))
-        elif tag == "insert" and not any(now[place].rstrip().endswith((":", "(", "[", "{")) for place in places):
-            yield from (Drift(file, at + place, (), (now[place],)) for place in places)
-        else:
+        elif is_whole:
             first, last = (places[0], places[-1] + 1) if places else (first, first)
-            yield Drift(file, at + first, old, now[first:last])
+            yield Drift(file, at + first, (*filter(_is_remark, now[first:last]), *old), now[first:last])
+        else:
+            yield from _by_likeness(file, at + first, old, {at + place: now[place] for place in places})
+
+
+def _by_likeness(file: str, at: int, old: tuple[str, ...], new: dict[int, str]) -> Iterator[Drift]:
+    """A line has changed only if it is much like a new one. Any other is gone, and the new one may be the user's."""
+    added, gone = dict(new), list[str]()
+    for line in old:
+        later = {text: place for place, text in reversed(added.items()) if place >= at}
+        if alike := difflib.get_close_matches(line, later, 1):
+            yield from [Drift(file, at, tuple(gone), ())] * bool(gone)
+            place, gone = later[alike[0]], []
+            yield Drift(file, place, (line,), (added.pop(place),))
+            at = place + 1
+        else:
+            gone.append(line)
+    yield from [Drift(file, at, tuple(gone), ())] * bool(gone)
+    yield from (Drift(file, place, (), (line,)) for place, line in added.items())
 
 
 def _is_remark(line: str) -> bool:

@@ -16,7 +16,8 @@ from aspire_real.spine.probes import probe
 from aspire_real.spine.profile import Profile
 from aspire_real.spine.rig_file import leaves, read_rig
 from aspire_real.spine.runner import CommandRefusedError, Runner
-from aspire_real.spine.workspace import Workspace, plain
+from aspire_real.spine.scripts import scripts_of
+from aspire_real.spine.workspace import Workspace
 
 
 @dataclass
@@ -99,10 +100,18 @@ def _unproven_settings(
             yield Finding(part=f"settings.{key}", cause="changed", detail=detail, by="contract", candidates=[value])
 
 
+def instruments(known: Knowledge, workspace: Workspace) -> list[str]:
+    """Names the workspace's files that the topic probes run, or would run if they were there."""
+    paths = {path for topic in known.topics.values() for path in scripts_of(topic.command, workspace.root)}
+    return sorted(path.relative_to(workspace.root).as_posix() for path in paths if workspace.root in path.parents)
+
+
 def _altered_instruments(profile: Profile, workspace: Workspace) -> Iterator[Finding]:
     """A topic probe that has been edited proves nothing."""
-    for file in {word for topic in profile.known.topics.values() for word in topic.command}:
-        if file in profile.contract.files and plain(workspace.read(file) or "") != profile.contract.files[file]:
+    files, good = instruments(profile.known, workspace), profile.contract.files
+    texts = workspace.texts() if files and good else {}
+    for file in files:
+        if texts.get(file) != good.get(file):
             detail = f"{file} measures teleoperation, and is not as the profile has it."
             yield Finding(part="pipeline", cause="altered", detail=detail, by="contract", output=file)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from aspire.contracts.errors import InputError, UnknownNameError
 from aspire.files import read_text
 from aspire_real.spine.profile import Manuals
-from aspire_real.spine.workspace import redacted
+from aspire_real.spine.secrets import redacted
 
 _LARGEST_PDF_BYTES, _MOST_PAGES = 100_000_000, 2000
 _PAGE_CHARACTERS, _HITS = 4000, 20

@@ -10,12 +10,12 @@ from pydantic import JsonValue
 
 from aspire.contracts.errors import InputError
 from aspire_real.settings import parse_layer, rig_settings
-from aspire_real.spine.evidence import needs_vouching
+from aspire_real.spine.evidence import instruments, needs_vouching
 from aspire_real.spine.profile import Profile
 from aspire_real.spine.refusals import text_refusal
 from aspire_real.spine.rig_file import leaves
-from aspire_real.spine.runner import declared
-from aspire_real.spine.workspace import HIDDEN, Edit, Workspace, plain
+from aspire_real.spine.secrets import keeps_secrets
+from aspire_real.spine.workspace import Edit, Workspace, plain
 
 
 def addresses_in(text: str) -> set[str]:
@@ -33,20 +33,20 @@ def is_outside(address: object) -> bool:
 def objections(edit: Edit, profile: Profile, workspace: Workspace, addresses: Collection[str]) -> Iterator[str]:
     """Yields what speaks against an edit. `addresses` are those that the profile or the workspace names."""
     known, path, before, after = profile.known, workspace.path(edit.file), edit.before or "", edit.after or ""
-    good = profile.contract.files.get(path.relative_to(workspace.root).as_posix())
+    good = profile.contract.files.get(name := path.relative_to(workspace.root).as_posix(), "")
     if path.is_relative_to(profile.folder.resolve()):
         yield "the file is part of the profile"
     if edit.before == edit.after:
         yield "it changes nothing"
-    if after.count(HIDDEN) > before.count(HIDDEN) or plain(after).count(HIDDEN) < plain(before).count(HIDDEN):
+    if not keeps_secrets(before, after):
         yield "it would overwrite or uncover a secret"
-    was, now, wanted = (Counter(plain(text).splitlines()) for text in (before, after, good or ""))
+    was, now, wanted = (Counter(plain(text).splitlines()) for text in (before, after, good))
     if reason := text_refusal("\n".join(now - was - wanted)):
         yield f"{reason}, which is for the operator to do"
-    scripts = {
-        (workspace.root / word).resolve() for command in declared(known).values() for word in command if len(word) < 256
-    }
-    if good is not None and path in scripts and ((now - was) - wanted or (wanted - now) - (wanted - was)):
+    words = (word for check in known.checks.values() for word in check.command)
+    scripts = {(workspace.root / word).resolve() for word in words if len(word) < 256}
+    is_nearer = profile.contract.files and not ((now - was) - wanted or (wanted - now) - (wanted - was))
+    if (path in scripts or name in instruments(known, workspace)) and not is_nearer:
         yield "the file judges the repair, so it may only be brought nearer to its known-good state"
     for address in addresses_in(after).difference(addresses):
         yield f"neither the profile nor the workspace names the address {address}"

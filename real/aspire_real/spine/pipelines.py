@@ -20,12 +20,14 @@ from aspire_real.spine.evidence import read_output
 from aspire_real.spine.facts import Knowledge, Topic, kind_of
 from aspire_real.spine.findings import Finding
 from aspire_real.spine.runner import Runner, tail
+from aspire_real.spine.secrets import redacted
 from aspire_real.station import Station
 from aspire_real.teleop import Teleop
 
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _LONGEST_LINE = 32_000_000
 _REMEMBERED_FRAMES = 256
+_UNREAD_LINES = 20
 
 
 class Sample(NamedTuple):
@@ -81,6 +83,7 @@ def our_pipeline(rig: RigSettings) -> Iterator[Callable[[], Sample]]:
 def their_pipeline(known: Knowledge, runner: Runner) -> Iterator[Callable[[], Sample]]:
     """Runs the lab's command, and listens to each required part's topic."""
     latest, listeners, started_at = Sample({}, {}), dict[str, "subprocess.Popen[bytes]"](), dict[str, float]()
+    unread, failed = {part: deque[str](maxlen=_UNREAD_LINES) for part in known.topics}, set[str]()
 
     def start(fact: str, output: IO[bytes] | int, stack: ExitStack) -> "subprocess.Popen[bytes]":
         try:
@@ -96,24 +99,37 @@ def their_pipeline(known: Knowledge, runner: Runner) -> Iterator[Callable[[], Sa
             if part not in listeners or (
                 listeners[part].poll() is not None and time.monotonic() > started_at[part] + 1
             ):
+                failed.update([part] if part in listeners and listeners[part].returncode else [])
                 listeners[part], started_at[part] = start(f"topics.{part}", subprocess.PIPE, probes), time.monotonic()
-                arguments = part, known.topics[part], listeners[part].stdout, latest
+                arguments = part, known.topics[part], listeners[part].stdout, latest, unread[part]
                 threading.Thread(target=_listen, args=arguments, daemon=True).start()
         return Sample(dict(latest.poses), dict(latest.frames))
 
     with tempfile.TemporaryFile() as output, ExitStack() as probes, ExitStack() as first_to_end:
         process = start("pipeline.command", output, first_to_end)
-        yield sample
+        try:
+            yield sample
+        except PipelineError as error:
+            part = error.finding.part
+            if part in listeners and part not in (*latest.poses, *latest.frames):
+                has_failed = part in failed or listeners[part].poll()
+                if has_failed or len(unread[part]) == _UNREAD_LINES:  # The part itself may be well.
+                    said = redacted("".join(unread[part]))
+                    why = "Its command fails" if has_failed else "Its pattern matches no line"
+                    finding = read_output(known, "pipeline", "failed", said)
+                    detail = f"The topic of {part} cannot be read. {why}: {finding.detail}"
+                    raise PipelineError(finding.model_copy(update={"detail": detail})) from None
+            raise
 
 
-def _listen(part: str, topic: Topic, stream: IO[bytes], latest: Sample) -> None:
+def _listen(part: str, topic: Topic, stream: IO[bytes], latest: Sample, unread: deque[str]) -> None:
     """A driver may publish old values at full rate, so only their content counts."""
     pattern, seen = re.compile(topic.pattern), deque[int](maxlen=_REMEMBERED_FRAMES)
     with stream:
         while line := stream.readline(_LONGEST_LINE):
-            if not (found := pattern.search(line.decode(errors="replace"))) or not found[1]:
-                continue
-            if kind_of(part) == "camera":
+            if not (found := pattern.search(text := line.decode(errors="replace"))) or not found[1]:
+                unread.append(f"{text[:300].rstrip()}\n")
+            elif kind_of(part) == "camera":
                 latest.frames[part] = latest.frames.get(part, 0) + (bool(seen) and hash(found[1]) not in seen)
                 seen.append(hash(found[1]))
             elif len(numbers := [float(number) for number in _NUMBER.findall(found[1])]) > 1:

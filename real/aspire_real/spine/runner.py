@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -14,7 +15,8 @@ from typing import IO, NamedTuple
 from aspire.contracts.errors import EngineError, InputError, UnknownNameError
 from aspire_real.spine.facts import Knowledge
 from aspire_real.spine.refusals import refusal
-from aspire_real.spine.workspace import Workspace, redacted
+from aspire_real.spine.secrets import redacted
+from aspire_real.spine.workspace import Workspace
 
 _NO_NEW_PRIVILEGES = 38
 _KEPT_BYTES = 6000
@@ -44,6 +46,22 @@ def tail(file: IO[bytes]) -> str:
     """Returns the end of a command's output, without secrets."""
     size = os.fstat(file.fileno()).st_size
     return redacted(os.pread(file.fileno(), _KEPT_BYTES, max(size - _KEPT_BYTES, 0)).decode(errors="replace")).strip()
+
+
+def _end_group(process: "subprocess.Popen[bytes]") -> None:
+    """A driver needs time to put its arm to rest, even once its launcher has gone. A second Ctrl-C ends it at once."""
+    deadline = time.monotonic() + _GRACE_S
+    try:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGINT)
+            while time.monotonic() < deadline:
+                process.poll()
+                os.killpg(process.pid, 0)
+                time.sleep(0.01)
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
 
 
 class Runner:
@@ -77,12 +95,7 @@ class Runner:
         try:
             yield process
         finally:
-            with suppress(ProcessLookupError, subprocess.TimeoutExpired):
-                os.killpg(process.pid, signal.SIGINT)
-                process.wait(_GRACE_S)
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
+            _end_group(process)
 
     def _spawn(self, command: list[str], output: IO[bytes] | int) -> "subprocess.Popen[bytes]":
         """The flag binds this thread and all that it starts, so that no spelling of sudo can work."""

@@ -116,7 +116,7 @@ class Revert(_CaseTool):
         found = drifts(case.profile.contract.files, case.workspace)
         drift = found[_index(self.difference, len(found), "difference")]
         case.edit(edit := drift.reverted(case.workspace), f"revert {drift.name}")
-        return f"Edit {len(case.edits)}:\n{edit.diff}"
+        return f"Edit {len(case.edits)}:\n{edit.diff}\nThe differences are now:\n{Differences().on(case)}"
 
 
 class EditFile(_CaseTool):

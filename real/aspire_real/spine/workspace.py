@@ -10,18 +10,11 @@ from pathlib import Path
 from aspire.contracts.errors import InputError
 from aspire.files import MAX_FILE_BYTES, content_hash, write_file
 from aspire_real.spine.profile import SEAL, Stored
-
-HIDDEN = "<hidden>"
+from aspire_real.spine.secrets import redacted
 
 _MOST_FILES = 5000
 _SUFFIXES = re.compile(r"\.(py|sh|bash|ya?ml|ini|cfg|conf|toml|json|xml|launch|urdf|xacro|txt|md|pth)", re.IGNORECASE)
 _SKIPPED = re.compile(r"\..*|__pycache__|build|devel|install|logs?|results|node_modules|site-packages")
-_SECRET = re.compile(r"""(?i)((?:pass(?:code|word|wd)|secret|token|api_?key)\w{0,40}["']?[ \t]*[=:][ \t]*)[^\r\n]+""")
-
-
-def redacted(text: str) -> str:
-    """Hides the values of passwords and keys. The lines stay where they are."""
-    return _SECRET.sub(rf"\1{HIDDEN}", text)
 
 
 def plain(text: str) -> str:
