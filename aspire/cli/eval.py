@@ -44,7 +44,6 @@ def evaluate(
     from aspire.experiments.estimates import for_trials
     from aspire.files import holding
     from aspire.library.library import open_library
-    from aspire.library.provenance import taught_by
     from aspire.reports.mirror import mirror
     from aspire.reports.runs import MANIFEST
 
@@ -64,7 +63,7 @@ def evaluate(
             mirror(out, wandb, progress, ("", 0))
     total, library = score(episodes), open_library(config.skills, skim=True)
     linked = {trial.task: trial.program.skills for trial in trials}
-    taught = {name: found for name in linked if (found := taught_by(library, name, linked[name]))}
+    taught = {name: found for name in linked if (found := library.taught_by(name, linked[name]))}
     if as_json:
         conditions = {
             "track": config.track,

@@ -10,7 +10,7 @@ ConfigFile = Annotated[Path | None, Option("--config", help="A YAML file that ov
 Protocol = Annotated[str | None, Option(help="v1 (1000 ticks, the default) or paper (4000 on LIBERO).")]
 Perception = Annotated[str | None, Option(help="sim-masks (the default), or from pixels: exemplar, sam3, sam2.")]
 Start = Annotated[str | None, Option(help="seeded (the default), or saved: LIBERO's stored states, for seeds 1-50.")]
-Skills = Annotated[str | None, Option(help="The skill library: none, starter (the default), a folder or RUN@HASH.")]
+Skills = Annotated[str | None, Option(help="The skills: none, starter (the default), shipped, a folder or RUN@HASH.")]
 Workers = Annotated[int | None, Option(min=1, max=10_000, help="Default: one for each core. 1 runs without Ray.")]
 Out = Annotated[Path, Option(help="The results folder. Episodes that it holds are not run again.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document, and all else to standard error.")]

@@ -10,9 +10,10 @@ from aspire.cli import options
 if TYPE_CHECKING:
     from aspire.library.skill import Skill
 
-app = Typer(help="Read, check, re-verify, import and export skills.", no_args_is_help=True, rich_markup_mode=None)
+app = Typer(help="Read, check, verify, import and export skills.", no_args_is_help=True, rich_markup_mode=None)
 
-Choice = Annotated[str, Option("--skills", help="The library: starter, a folder, or a run's snapshot RUN@HASH.")]
+Choice = Annotated[str, Option("--skills", help="The library: starter, shipped, a folder or a snapshot RUN@HASH.")]
+Updated = Annotated[str, Option("--skills", help="The library's folder. Its evidence is updated.")]
 Target = Annotated[Path, Argument(help="The folder to write.")]
 
 
@@ -79,7 +80,7 @@ def search_skills(
 
 @app.command("check")
 def check_skills(
-    skills: Annotated[str, Option(help="starter, or a folder.")] = "starter", as_json: options.Json = False
+    skills: Annotated[str, Option(help="shipped, or a folder.")] = "shipped", as_json: options.Json = False
 ) -> None:
     """Report every malformed skill, breach of the policy and near-duplicate. Exits with 1 if there is any."""
     from aspire.cli.output import show, show_json
@@ -92,9 +93,35 @@ def check_skills(
         raise Exit(1)
 
 
+@app.command("verify")
+def verify_skills(
+    names: Annotated[list[str], Argument(help="Skills that were written by hand or imported.")],
+    task: Annotated[str, Option(help="A task that needs them.")],
+    skills: Updated,
+    agent: Annotated[str | None, Option(help="The verifier: builtin (the default), anthropic or external.")] = None,
+    config_file: options.ConfigFile = None,
+    workers: options.Workers = 1,
+    out: options.Out = Path("results/verify"),
+    as_json: options.Json = False,
+) -> None:
+    """Put skills through the gate that learned ones pass: a fresh agent must solve a task with them."""
+    from aspire.cli.output import show_json, show_table, working
+    from aspire.config import load_config
+    from aspire.evaluation.evaluator import Evaluator
+    from aspire.files import holding
+    from aspire_evosearch.reverify import verify_known
+
+    config = load_config(config_file, skills=skills, tasks=task, agent=agent)
+    with working() as progress, holding(out), Evaluator(out, workers or 1, progress) as evaluator:
+        rulings = verify_known(config, names, evaluator)
+    if as_json:
+        return show_json([ruling.model_dump() for ruling in rulings])
+    return show_table(["Skill", "Ruling"], [(ruling.skill, ruling.reason) for ruling in rulings])
+
+
 @app.command("reverify")
 def reverify_skills(
-    skills: Annotated[str, Option(help="The library's folder. Its evidence is updated.")],
+    skills: Updated,
     names: Annotated[list[str] | None, Argument(help="Default: every verified skill.")] = None,
     config_file: options.ConfigFile = None,
     workers: options.Workers = 1,
@@ -167,12 +194,9 @@ def snapshot_skills(
     from aspire.evaluation.tasks import resolve_tasks
     from aspire.library.exchange import write_library
     from aspire.library.library import open_library
-    from aspire.library.provenance import learned_only_from
 
     wanted, unwanted = (set(resolve_tasks(names)) if names else set() for names in (only, without))
-    library = learned_only_from(
-        open_library(skills), lambda task: (not only or task in wanted) and task not in unwanted
-    )
+    library = open_library(skills).learned_only_from(lambda task: (not only or task in wanted) and task not in unwanted)
     if strangers := [file.parent for file in folder.glob("[!.]*/*") if file.parent.name not in library]:
         raise InputError(f"{strangers[0]} is no part of this snapshot. Choose an empty folder.")
     write_library(folder, library, evidence=True)

@@ -18,6 +18,7 @@ from aspire.contracts.errors import InputError, UnknownNameError, explain
 from aspire.contracts.trials import Model
 from aspire.evaluation.programs import library_of
 from aspire.files import parse_mapping, read_text, shipped
+from aspire.library.library import library_names
 
 MAX_RUNS = 10_000
 _SEEDS_NEED_PROGRAMS = "`seeds` is for `programs`. An arm that learns uses the benchmark's seeds."
@@ -208,7 +209,7 @@ def _at_home(key: str, value: object, home: Path) -> object:
     is_path = (
         key in ("programs", "skills", "prompts", "scenarios.fault_file")
         and isinstance(value, str)
-        and value not in ("none", "starter")
+        and value not in library_names()
     )
     return str(home / os.path.expanduser(str(value))) if is_path else value  # noqa: PTH111
 

@@ -2,15 +2,16 @@
 
 import ast
 import os
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from aspire.contracts.errors import InputError, UnknownNameError
 from aspire.contracts.trials import Program
-from aspire.files import content_hash, read_stored, read_text, shipped, write_file
+from aspire.files import content_hash, parse_mapping, read_stored, read_text, shipped, write_file
 from aspire.library.evidence import Evidence
+from aspire.library.provenance import reverted
 from aspire.library.skill import Skill, line_at, line_of_key, parse_skill, skim_skill
 from aspire.library.snapshots import read_snapshot
 from aspire.sandbox.check import parse
@@ -54,6 +55,14 @@ class Library:
         """Returns the skills that are offered to agents. Retired ones still link into the programs that import them."""
         retired = [skill.name for skill in self if skill.evidence.retired]
         return self.without(retired) if retired else self
+
+    def learned_only_from(self, allowed: Callable[[str], bool]) -> "Library":
+        """Undoes the edits that other tasks taught, and leaves out their skills and all that build on those."""
+        return Library(filter(None, (reverted(skill, allowed) for skill in self))).without([])
+
+    def taught_by(self, task: str, names: Iterable[str]) -> list[str]:
+        """Returns those of the named skills that were learned from a task. A score with them is no transfer."""
+        return [self[name].name for name in names if task in self[name].evidence.learned_from]
 
     def check_references(self, skill: Skill, origin: object) -> None:
         """Raises `InputError` unless all that a skill imports or refines is here, and none of it leads back to it."""
@@ -124,16 +133,35 @@ def needs(skill: Skill) -> list[str]:
     return [name.replace("_", "-") for name in (*_imported_skills(skill.code or ""), *refined)]
 
 
+@cache
+def _stages() -> dict[str, list[str]]:
+    """For each earlier state of the shipped library, the tasks that it had learned from."""
+    file = shipped("configs") / "libraries.yaml"
+    return parse_mapping(read_text(file), file)
+
+
+def library_names() -> list[str]:
+    """Returns the choices that are no paths."""
+    return ["none", *_stages(), "shipped"]
+
+
 def library_folder(choice: str) -> Path:
-    """Returns the folder that `starter` or a path names."""
-    return shipped("skills") if choice == "starter" else Path(os.path.expanduser(choice))  # noqa: PTH111
+    """Returns the folder that a name or a path stands for."""
+    return shipped("skills") if choice in library_names() else Path(os.path.expanduser(choice))  # noqa: PTH111
+
+
+def own_folder(choice: str) -> Path:
+    """Returns the folder of a library whose evidence may be updated."""
+    if choice in library_names() or not library_folder(choice).is_dir():
+        raise InputError(f"Only a folder of skills can be updated, and not {choice!r}. See `aspire skills snapshot`.")
+    return library_folder(choice)
 
 
 def skill_files(choice: str) -> list[Path]:
-    """Returns the SKILL.md files of the library `starter`, or of the one in a folder."""
+    """Returns the SKILL.md files of the shipped library, or of the one in a folder."""
     folder = library_folder(choice)
     if not folder.is_dir():
-        raise UnknownNameError.among("skill library", choice, ["none", "starter", "the path of a folder"])
+        raise UnknownNameError.among("skill library", choice, [*library_names(), "the path of a folder"])
     files = sorted(file for file in folder.glob("[!.]*/*") if file.name.lower() == "skill.md")
     if not files:
         raise InputError(f"{folder} holds no NAME/SKILL.md. For an empty library, choose `none`.")
@@ -141,7 +169,7 @@ def skill_files(choice: str) -> list[Path]:
 
 
 def open_library(choice: str, *, skim: bool = False) -> Library:
-    """Returns the library `none`, the library `starter`, the one in a folder, or a run's snapshot `RUN@HASH`.
+    """Returns the library with one of the `library_names`, the one in a folder, or a run's snapshot `RUN@HASH`.
 
     Args:
         skim: Leaves the code unchecked, for a library that is only to be read.
@@ -156,7 +184,7 @@ def open_library(choice: str, *, skim: bool = False) -> Library:
     for skill, file in zip(library, files, strict=True):
         if not skim:
             library.check_references(skill, file)
-    return library
+    return library.learned_only_from(_stages()[choice].__contains__) if choice in _stages() else library
 
 
 def read_skill(file: Path, *, skim: bool = False) -> Skill:

@@ -9,7 +9,6 @@ from aspire.evaluation.evaluator import score
 from aspire.evaluation.ledger import Scored
 from aspire.evaluation.scores import scored, unattempted
 from aspire.evaluation.tasks import benchmark_of, spell_seeds
-from aspire.library.provenance import taught_by
 from aspire_evosearch.results import Learned, TaskResult
 from aspire_evosearch.run_folder import RunFolder
 from aspire_evosearch.study import Study
@@ -47,7 +46,7 @@ def standing_of(kept: Study, studies: Sequence[Study], folder: RunFolder, *, fin
         repairs=sum(attempt.stage == "fix" for attempt in frozen.attempts[1:]),
         rounds=max(attempt.round for attempt in frozen.attempts),
         promoted=[ruling.skill for study in studies for ruling in study.step.rulings if ruling.promoted],
-        taught_by_task=taught_by(bench.library, task, frozen.program.skills),
+        taught_by_task=bench.library.taught_by(task, frozen.program.skills),
         picture=picture.absolute() if picture.exists() else None,
     )
     return Standing(result, [*scored(kept.dev, "dev"), *scored(kept.unseen, "unseen"), *scored(heldout, "heldout")])

@@ -7,16 +7,16 @@ import pytest
 from aspire.agents.jobs import RefusedError
 from aspire.agents.toolbox import Submission
 from aspire.config import load_config
+from aspire.contracts.errors import InputError
 from aspire.evaluation.evaluator import Evaluator
 from aspire.library.evidence import Evidence
 from aspire.library.exchange import write_library
-from aspire.library.library import open_library
-from aspire.library.provenance import learned_only_from
+from aspire.library.library import Library, open_library
 from aspire.library.skill import parse_skill
 from aspire_evosearch.admission import admit, with_usage
 from aspire_evosearch.bench import Bench
 from aspire_evosearch.results import Frozen
-from aspire_evosearch.reverify import reverify
+from aspire_evosearch.reverify import reverify, verify_known
 from aspire_evosearch.verifier import draw_lessons
 from lifting import GRASP, RAISE, RAISE_TOOL, SMALL_VERIFIER, SOLUTION, WITH_SKILL, Scripted, skill_text
 from support import LIFT
@@ -141,9 +141,19 @@ def test_an_edit_is_accepted_only_if_no_program_gets_worse_and_can_be_undone(tau
     lessons.verified = [lessons.verified[0].noting(learned_from=["robosuite:cube_stack"])]
     library, _ = admit(taught, lessons, taught.library)
     assert (library["raise-tool"].text, library["raise-tool"].evidence.usage[LIFT].successes) == (harmless, 2)
-    assert learned_only_from(library, lambda task: task == LIFT)["raise-tool"] == taught.library["raise-tool"]
-    assert "raise-tool" not in learned_only_from(library, lambda task: task != LIFT)
+    assert library.learned_only_from(lambda task: task == LIFT)["raise-tool"] == taught.library["raise-tool"]
+    assert "raise-tool" not in library.learned_only_from(lambda task: task != LIFT)
     assert "since the task began" in admit(taught, lessons, library)[1][0].reason
+
+
+def test_a_skill_that_no_run_taught_is_verified_only_if_the_verifier_uses_it(bench, tmp_path):
+    write_library(tmp_path, Library(skill.noting(verification=None) for skill in bench.library), evidence=True)
+    config = load_config(skills=str(tmp_path), tasks=LIFT, verifier=SMALL_VERIFIER)
+    rulings = verify_known(config, ["lift-up", "turn_knob"], bench.evaluator)
+    assert [(ruling.skill, ruling.promoted) for ruling in rulings] == [("lift-up", True), ("turn-knob", False)]
+    assert [skill.name for skill in open_library(str(tmp_path)) if skill.evidence.verification] == ["lift-up"]
+    with pytest.raises(InputError, match="Only a folder"):
+        verify_known(load_config(tasks=LIFT), ["lift-up"], bench.evaluator)
 
 
 def test_reverify_retires_what_no_longer_holds_and_restores_it(taught, tmp_path):
