@@ -93,7 +93,19 @@ def test_an_edited_topic_probe_proves_nothing(third):
     assert [finding.key for finding in third.case().validate().findings] == ["pipeline: altered"]
 
 
-def test_nor_does_one_whose_import_is_edited(third):
+@pytest.mark.parametrize(("refuses", "speed", "least"), [(set(), 1000, 0), ({"on_purpose"}, 1, 1)])
+def test_a_weakened_check_and_the_rest_of_a_half_undone_change_are_put_to_the_operator(third, refuses, speed, least):
+    third.change("launch.py", "import signal", "LEAST = 1\nimport signal")
+    third.build()
+    third.change("launch.py", "LEAST = 1", "LEAST = 0")
+    third.change("settings.ini", "bus = can0\nspeed = 1", "bus = can9\nspeed = 1000")
+    third.helper.refuses = refuses
+    assert debug(case := third.case(), PLAYBOOKS).status == "resolved"
+    assert f"bus = can0\nspeed = {speed}\n" in case.workspace.read("settings.ini")
+    assert f"LEAST = {least}" in case.workspace.read("launch.py")
+
+
+def test_a_topic_probe_whose_import_is_edited_proves_nothing(third):
     third.change("echo.py", "import sys", "import helper, sys")
     (third.workspace / "helper.py").write_text("a = 1\n")
     third.build()

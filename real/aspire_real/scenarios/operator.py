@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 import numpy as np
 
 from aspire.contracts.errors import InputError
-from aspire_real.scenarios.catalogue import Damage, partner
+from aspire_real.scenarios.catalogue import Change, Damage, partner
 from aspire_real.scenarios.injector import Injector, variables
 from aspire_real.scenarios.lab import Lab
 from aspire_real.spine.facts import kind_of
@@ -26,6 +26,11 @@ def _is_moving(before: dict[str, FollowerTruth], now: dict[str, FollowerTruth]) 
     return bool(np.abs(np.subtract(old, new)).max() > _AT_REST)
 
 
+def _is_about(question: Question, change: Change) -> bool:
+    is_in_it = question.subject == change.file and question.value in (change.write or change.new)
+    return question.subject == change.key or (is_in_it and bool(question.value))
+
+
 class SimulatedOperator(Operator):
     """They accept every edit.
 
@@ -42,9 +47,9 @@ class SimulatedOperator(Operator):
         self._say(message)
 
     def agrees(self, question: Question) -> bool:
-        own_keys = [change.key for own in self._injector.own.values() for change in own.edits]
+        mine = [change for own in self._injector.own.values() for change in own.edits]
         answers: dict[str, Callable[[], bool]] = {
-            "on_purpose": lambda: question.subject in own_keys,
+            "on_purpose": lambda: any(_is_about(question, change) for change in mine),
             "label": lambda: question.value == self._injector.serial_of(question.subject),
             "moved": lambda: self._moved[question.subject] > _SEEN_RAD,
         }

@@ -1,6 +1,7 @@
 """One case. Playbooks and agents alike act only through it, and it alone says how the case ends."""
 
 import threading
+from itertools import groupby
 from pathlib import Path
 
 from pydantic import JsonValue
@@ -8,7 +9,8 @@ from pydantic import JsonValue
 from aspire.contracts.errors import InputError, UnknownNameError
 from aspire.files import content_hash, write_file
 from aspire_real.demonstrations import new_id
-from aspire_real.spine.evidence import Evidence, gather
+from aspire_real.spine.drift import Drift, drifts
+from aspire_real.spine.evidence import Evidence, files_run_by, gather
 from aspire_real.spine.findings import Finding
 from aspire_real.spine.live import LiveTest
 from aspire_real.spine.memory import FailureMode, Incident, Memory, Validation
@@ -60,6 +62,7 @@ class Case:
         self._cured: list[FailureMode] = []
         self._last: Validation | None = None
         self._closed = threading.Event()
+        self._unexplained = {drift.name for drift in drifts(profile.contract.files, self.workspace)}
         texts = (*self.workspace.texts().values(), *profile.contract.files.values(), str(self.known.rig))
         self._addresses = addresses_in("\n".join(texts))
 
@@ -74,7 +77,8 @@ class Case:
         """Runs the readiness checks and then teleoperation, and records how that went."""
         self._last = None
         state, evidence = self._state(), self._gather()
-        findings, live = evidence.findings, LiveTest(self.known, evidence.rig, self.runner, self.operator, self._closed)
+        findings = evidence.findings or self._doubts()
+        live = LiveTest(self.known, evidence.rig, self.runner, self.operator, self._closed)
         if not findings and not self._allow_motion:
             detail = "All is ready. Only live teleoperation can close the case: add --allow-motion."
             findings = [Finding(part="operator", cause="declined", detail=detail, by="live")]
@@ -124,14 +128,25 @@ class Case:
         return self.operator.agrees(question)
 
     def vouch(self, key: str) -> bool:
-        """Asks whether a changed setting is meant, and if so lets it stand."""
+        """Asks whether a changed setting, or each difference in a changed file, is meant. What is may stand."""
         if not (finding := next((f for f in self.findings if f.part == f"settings.{key}"), None)):
             changed = (f.part.partition(".")[2] for f in self.findings if f.cause == "changed")
             raise UnknownNameError.among("changed setting", key, changed)
+        if key not in self.known.rig:
+            for drift in self.unexplained(key):
+                text = f"{drift}. Was that on purpose, and is it right?"
+                if self.ask(Question("on_purpose", text, key, "".join(drift.now or ()).strip())):
+                    self._unexplained.discard(drift.name)
+            return not self.unexplained(key)
         text = f"The setting {key} has changed. {finding.detail} Was that on purpose, and is it right?"
         if is_meant := self.ask(Question("on_purpose", text, key)):
             self.vouched[key] = finding.candidates[0]
         return is_meant
+
+    def unexplained(self, *files: str) -> list[Drift]:
+        """Returns the differences in some files that the case began with, and that nobody has stood by."""
+        found = drifts(self.profile.contract.files, self.workspace) if self._unexplained else []
+        return [drift for drift in found if drift.file in files and drift.name in self._unexplained]
 
     def is_rid_of(self, finding: Finding) -> bool:
         """Whether what showed a finding has run since, and found nothing."""
@@ -180,6 +195,21 @@ class Case:
         evidence = gather(self.profile, self.workspace, self.vouched, expected)
         self._probes, self._well = self._probes + evidence.probes, evidence.well
         return evidence
+
+    def _doubts(self) -> list[Finding]:
+        """A check may pass because it was weakened, and a repair may have undone only half of a change."""
+        files = {*files_run_by(self.known.checks, self.workspace), *(edit.file for edit in self.edits)}
+        by_file = groupby(self.unexplained(*files - {self.known.pipeline.rig_file}), lambda drift: drift.file)
+        return [
+            Finding(
+                part=f"settings.{file}",
+                cause="changed",
+                detail=f"All checks pass, but this is not as it was: {'; '.join(map(str, its))}.",
+                by="contract",
+                probe="contract",
+            )
+            for file, its in by_file
+        ]
 
     def _note(self, findings: list[Finding]) -> None:
         now = {finding.key for finding in findings}

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from aspire.contracts.errors import InputError
 from aspire_real.settings import RigSettings
-from aspire_real.spine.facts import Knowledge, kind_of
+from aspire_real.spine.facts import Check, Knowledge, Topic, kind_of
 from aspire_real.spine.findings import Finding
 from aspire_real.spine.memory import FailureMode
 from aspire_real.spine.probes import probe
@@ -100,15 +100,15 @@ def _unproven_settings(
             yield Finding(part=f"settings.{key}", cause="changed", detail=detail, by="contract", candidates=[value])
 
 
-def instruments(known: Knowledge, workspace: Workspace) -> list[str]:
-    """Names the workspace's files that the topic probes run, or would run if they were there."""
-    paths = {path for topic in known.topics.values() for path in scripts_of(topic.command, workspace.root)}
+def files_run_by(probes: Mapping[str, Check | Topic], workspace: Workspace) -> list[str]:
+    """Names the workspace's files that some checks or topics run, or would run if they were there."""
+    paths = {path for one in probes.values() for path in scripts_of(one.command, workspace.root)}
     return sorted(path.relative_to(workspace.root).as_posix() for path in paths if workspace.root in path.parents)
 
 
 def _altered_instruments(profile: Profile, workspace: Workspace) -> Iterator[Finding]:
     """A topic probe that has been edited proves nothing."""
-    files, good = instruments(profile.known, workspace), profile.contract.files
+    files, good = files_run_by(profile.known.topics, workspace), profile.contract.files
     texts = workspace.texts() if files and good else {}
     for file in files:
         if texts.get(file) != good.get(file):

@@ -10,7 +10,7 @@ from pydantic import JsonValue
 
 from aspire.contracts.errors import InputError
 from aspire_real.settings import parse_layer, rig_settings
-from aspire_real.spine.evidence import instruments, needs_vouching
+from aspire_real.spine.evidence import files_run_by, needs_vouching
 from aspire_real.spine.profile import Profile
 from aspire_real.spine.refusals import text_refusal
 from aspire_real.spine.rig_file import leaves
@@ -46,7 +46,7 @@ def objections(edit: Edit, profile: Profile, workspace: Workspace, addresses: Co
     words = (word for check in known.checks.values() for word in check.command)
     scripts = {(workspace.root / word).resolve() for word in words if len(word) < 256}
     is_nearer = profile.contract.files and not ((now - was) - wanted or (wanted - now) - (wanted - was))
-    if (path in scripts or name in instruments(known, workspace)) and not is_nearer:
+    if (path in scripts or name in files_run_by(known.topics, workspace)) and not is_nearer:
         yield "the file judges the repair, so it may only be brought nearer to its known-good state"
     for address in addresses_in(after).difference(addresses):
         yield f"neither the profile nor the workspace names the address {address}"

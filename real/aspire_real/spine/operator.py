@@ -17,8 +17,8 @@ class Question(NamedTuple):
     """A question for a yes or a no.
 
     Attributes:
-        topic: Whether an `edit` may be made; whether a setting was changed `on_purpose`; whether a camera's `label`
-            has this `value`; whether all are `clear` of the arms; or whether it was this side that `moved`.
+        topic: Whether an `edit` may be made; whether a setting or a file was changed `on_purpose`; whether a camera's
+            `label` has this `value`; whether all are `clear` of the arms; or whether it was this side that `moved`.
     """
 
     topic: Literal["edit", "on_purpose", "label", "clear", "moved"]

@@ -117,7 +117,12 @@ class Repair:
         return setting_edit(self._case.workspace, self._known.pipeline.rig_file or "", {key: value}, reason)
 
     def _confirm(self, key: str) -> bool:
-        if not self._case.vouch(key):
+        if self._case.vouch(key):
+            return True
+        if key not in self._known.rig:
+            for drift in reversed(self._case.unexplained(key)):
+                self._case.edit(drift.reverted(self._case.workspace), "confirm")
+        else:
             rig, usual = read_rig(self._known, self._case.workspace), self._known.rig
             # No two parts may have one place even for a moment, so a swap is undone in one edit.
             now, bindings = leaves(rig) if rig else {}, [part.binding or "" for part in self._known.parts.values()]

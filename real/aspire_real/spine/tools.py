@@ -172,12 +172,12 @@ class AskOperator(_CaseTool):
 
 
 class ConfirmSetting(_CaseTool):
-    """Ask the operator whether a setting that was found `changed` is meant. If it is, it may stay."""
+    """Ask the operator whether a setting or a file that was found `changed` is meant. If it is, it may stay."""
 
     key: Remark
 
     def on(self, case: Case) -> str:
-        return "It is meant." if case.vouch(self.key.removeprefix("settings.")) else "It is not meant."
+        return "It is meant." if case.vouch(self.key.removeprefix("settings.")) else "It is not all meant."
 
 
 class Takeover:

@@ -20,7 +20,8 @@ class GripperServo:
     def __init__(self, world: World, rig: DobotRig, side: str, faults: Faults, selector: Selector) -> None:
         self._arm, self._rig, self._side, self._faults = world.arms[side], rig, side, faults
         self._part, self._settings = f"{side}.gripper", rig.arms[side].gripper
-        self._terminal, self._parser, self.registers = Terminal(selector, self._hear), Feetech(), bytearray(256)
+        self._terminal = Terminal(selector, self._hear, self._settings.baud)
+        self._parser, self.registers = Feetech(), bytearray(256)
         struct.pack_into("<H", self.registers, gripper.TORQUE_LIMIT_REGISTER, 1000)
 
     def rewire(self) -> None:
@@ -52,7 +53,7 @@ class LeaderServos:
     def __init__(self, world: World, rig: DobotRig, side: str, faults: Faults, selector: Selector) -> None:
         self._leader, self._rig, self._side, self._faults = world.leaders[side], rig, side, faults
         self._part, self._settings = f"{side}.leader", rig.arms[side].leader
-        self._terminal, self._parser = Terminal(selector, self._hear), Dynamixel()
+        self._terminal, self._parser = Terminal(selector, self._hear, self._settings.baud), Dynamixel()
         ids = *self._settings.ids, self._settings.trigger_id, self._settings.extra_id
         self._registers = {servo: bytearray(256) for servo in ids}
         for registers in self._registers.values():

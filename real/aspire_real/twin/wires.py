@@ -3,6 +3,7 @@
 import os
 import selectors
 import socket
+import termios
 import tty
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,10 +13,10 @@ Selector = selectors.BaseSelector
 
 
 class Terminal:
-    """A serial port, whose path is a link that exists while it is plugged in."""
+    """A serial port, whose path is a link while it is plugged in. Given a standard `baud`, it hears no other."""
 
-    def __init__(self, selector: Selector, hear: Callable[[bytes], None]) -> None:
-        self._selector, self._hear = selector, hear
+    def __init__(self, selector: Selector, hear: Callable[[bytes], None], baud: int | None = None) -> None:
+        self._selector, self._hear, self._speed = selector, hear, getattr(termios, f"B{baud}", None)
         self._path: str | None = None
         self._ends: tuple[int, ...] = ()
 
@@ -45,7 +46,9 @@ class Terminal:
 
     def _read(self) -> None:
         with suppress(BlockingIOError):
-            self._hear(os.read(self._ends[0], 65536))
+            data = os.read(self._ends[0], 65536)
+            if self._speed is None or self._speed == termios.tcgetattr(self._ends[1])[tty.OSPEED]:
+                self._hear(data)
 
 
 class Port:
