@@ -80,6 +80,9 @@ def describe_call(index: int, call: Call) -> str:
     name = " > ".join([*call.skills, call.tool]) + f" x{call.repeats}" * (call.repeats > 1)
     arguments = compact(call.arguments, _ARGUMENTS)[1:-1].replace('"', "")
     effects = [f"{call.error_code.value}: {call.error}" if call.error_code else "ok"]
+    match call.result:
+        case {"ok": True, "diagnostics": {"end": "stalled"}, "final_errors": {"position_m": float(metres)}}:
+            effects.append(f"held still {1000 * metres:.0f} mm from its target")
     if call.masks:
         effects.append(f"{len(call.masks)} mask(s)")
     if last > first:

@@ -28,6 +28,7 @@ from aspire.scene.transforms import rotation_between
 _TRAJECTORY_END = StopCondition("joints", tolerance=0.01, hold_ticks=119)
 _STILL_RAD_S = 0.01
 _STALE_START = 0.02
+_AT_LIMIT_RAD = 0.03
 _ORIENTATION_TOLERANCE_RAD = math.radians(10)
 _OUT_OF_TICKS = ApiError(ErrorCode.TRUNCATED, "The episode has used all its ticks.", recoverable=False)
 
@@ -56,7 +57,13 @@ def _why_late(rig: Rig, gaps: Mapping[str, float]) -> str:
     arm = max(gaps, key=gaps.__getitem__)
     is_still = np.abs(rig.adapter.now().robot_state.joint_velocities[arm]).max() < _STILL_RAD_S
     state = "Something holds the arm still" if is_still else "It was still moving"
-    return f"Time ran out with a joint{rig.of(arm)} {gaps[arm]:.3f} rad from its target. {state}."
+    return f"Time ran out with a joint{rig.of(arm)} {gaps[arm]:.3f} rad from its target. {state}.{_at_limits(rig, arm)}"
+
+
+def _at_limits(rig: Rig, arm: str) -> str:
+    """Says which joints can go no further, since a stall is otherwise taken for a collision."""
+    room = np.abs(rig.robot.joint_limits[arm] - rig.joints(arm)[:, None]).min(axis=1)
+    return "".join(f" Joint {joint + 1} is at its limit." for joint in np.flatnonzero(room < _AT_LIMIT_RAD))
 
 
 def check_arrival(rig: Rig, result: ExecutionResult, targets: Mapping[str, Pose], tolerance: float) -> ExecutionResult:
@@ -70,7 +77,7 @@ def check_arrival(rig: Rig, result: ExecutionResult, targets: Mapping[str, Pose]
     result = replace(result, final_errors=result.final_errors | {"position_m": metres, "orientation_rad": radians})
     if result.ok and (metres > tolerance or radians > _ORIENTATION_TOLERANCE_RAD):
         message = f"The tool{rig.of(farthest)} stopped {metres:.3f} m and {math.degrees(radians):.0f} degrees off."
-        return failed(result, ApiError(ErrorCode.CONTROLLER_FAILED, message))
+        return failed(result, ApiError(ErrorCode.CONTROLLER_FAILED, message + _at_limits(rig, farthest)))
     return result
 
 

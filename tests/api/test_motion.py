@@ -179,6 +179,11 @@ def test_move_to_joints_times_out_after_max_steps_and_may_push_against_a_limit(r
     assert "still moving" in move["error"]["message"]
 
 
+def test_a_joint_at_its_limit_is_named(result_of):
+    move = result_of(HEADER + "result = move_to_joints(home + [0, 0, 0, 0, 0, 0, 3], max_steps=400)")
+    assert move["error"]["message"].endswith("Something holds the arm still. Joint 7 is at its limit.")
+
+
 def test_a_blocked_move_says_so(result_of):
     move = result_of(HEADER + "result = [move_to_pose(down([0, 0, -0.35])) for _ in range(2)][1]")
     assert (move["status"], "Something holds the arm still" in move["error"]["message"]) == ("timeout", True)
