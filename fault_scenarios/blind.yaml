@@ -1,4 +1,4 @@
-# Ten faults, written by a model that had not seen the debugger or its playbooks.
+# Twenty faults, written by models that had not seen the debugger or its playbooks.
 format_version: 1
 faults:
   merge-left-half-done:
@@ -98,3 +98,87 @@ faults:
     fixed_by: [replace_cable, replace]
     plant: Give servo 7 of the left leader a broken lead.
     undo: Give it a good lead.
+  gripper-and-leader-ports-crossed:
+    kind: software
+    about: After the USB adapters were listed again, the right gripper's and the right leader's ports were written down crosswise.
+    robots: [dobot_xtrainer]
+    edits:
+      - {key: arms.right.gripper.port, value: $devices/tty_right_leader}
+      - {key: arms.right.leader.port, value: $devices/tty_right_gripper}
+  settings-pasted-from-wiki:
+    kind: software
+    about: Lines pasted from the lab's wiki brought a remark after the server's port, and a percent sign in the task's name. The first error hides the second.
+    robots: [dobot_xtrainer]
+    edits:
+      - {file: config/launch.ini, old: task = pick_and_place, new: task = pick_and_place_50%_speed}
+      - {file: config/launch.ini, old: server_port = 6001, new: "server_port = 6001  # as in robot_server"}
+  server-closed-before-greeting:
+    kind: software
+    about: Splitting a long line of the launcher left the client's greeting outside the block in which the robot server is open. The error looks like a network fault.
+    robots: [dobot_xtrainer]
+    edits:
+      - file: launch.py
+        old: "as server:\n    endpoints.greet(server, settings[\"teleop_client\"])"
+        new: "as server:\n    print(\"The servers are up.\")\nendpoints.greet(server, settings[\"teleop_client\"])"
+  stale-compiled-kinematics:
+    kind: software
+    about: An interrupted copy from another computer left a truncated compiled module, which Python prefers to the good source beside it.
+    robots: [piper]
+    edits:
+      - {file: vendor/kinematics.so, write: "ELF"}
+  ik-settings-half-migrated:
+    kind: software
+    about: The IK settings were moved to a newer release's layout and names, and the script that reads them was not.
+    robots: [piper]
+    edits:
+      - {file: launch/teleop.launch, old: 'name="rate_hz" value="100"', new: 'name="period_ms" value="10"'}
+      - {file: config/ik.json, old: '"damping": 0.01', new: '"solver": {"lambda": 0.01}'}
+  base-offset-decimal-slip:
+    kind: software
+    about: After the table was measured again, the right arm's base was entered 6 cm from the left one, where it is 60 cm.
+    robots: [piper]
+    edits:
+      - {key: arms.right.base_m, value: [0, -0.06, 0]}
+  table-moved-for-cleaning:
+    kind: hardware
+    about: The table was moved for cleaning. The right controller's Ethernet cable pulled out, and so did the USB leads of the left leader and the top camera.
+    robots: [dobot_xtrainer]
+    damage:
+      - {part: left.leader, fault: unplugged}
+      - {part: right.follower, fault: unplugged}
+      - {part: camera.agentview, fault: unplugged}
+    fixed_by: [plug_in, replace_cable]
+    plant: Unplug the right controller, the left leader and the top camera.
+    undo: Plug all three in again.
+  gripper-lead-broken-and-ids-tried:
+    kind: hardware
+    about: The left gripper's lead has broken inside. Somebody tried the factory's servo id and another baud rate, and left both in the rig file.
+    robots: [dobot_xtrainer]
+    damage: [{part: left.gripper, fault: silent}]
+    edits:
+      - {key: arms.left.gripper.id, value: 1}
+      - {key: arms.left.gripper.baud, value: 115200}
+    fixed_by: [replace_cable]
+    plant: Give the left gripper a broken servo lead.
+    undo: Give the left gripper its own lead.
+  adapter-borrowed-and-check-bypassed:
+    kind: hardware
+    about: Somebody borrowed the right leader's USB-CAN adapter, and changed the launcher's settings so that it would start with three.
+    robots: [piper]
+    damage: [{part: right.leader, fault: adapter_unplugged}]
+    edits:
+      - {file: config/launch.ini, old: expected_adapters = 4, new: expected_adapters = 3}
+      - {file: config/launch.ini, old: "right_leader = 1-5:1.0", new: "# right_leader = 1-5:1.0"}
+    fixed_by: [plug_in_adapter]
+    plant: Unplug the right leader's USB-CAN adapter.
+    undo: Plug the adapter into its own port, and run the CAN set-up script.
+  wrist-loom-snagged:
+    kind: hardware
+    about: The left arm's cable loom snagged on a shelf. The follower's CAN wire and the wrist camera's cable are both broken inside, so plugging them in again does not help.
+    robots: [piper]
+    damage:
+      - {part: left.follower, fault: unplugged}
+      - {part: camera.robot0_eye_in_hand, fault: silent}
+    fixed_by: [replace_cable]
+    plant: Give the left follower and the left wrist camera broken cables.
+    undo: Give both their own cables.

@@ -39,8 +39,8 @@ def test_a_revert_keeps_the_lines_beside_it_the_line_endings_and_the_mode(tmp_pa
         port.reverted(workspace)
 
 
-@pytest.mark.parametrize("broken", ["prot = 1\n", ""])
-def test_a_revert_keeps_a_new_line_beside_a_misspelt_or_lost_one(tmp_path, broken):
+@pytest.mark.parametrize("broken", ["prot = 1\n", "", "# port = 1\n", "port = 1  # as usual\n"])
+def test_a_revert_keeps_a_new_line_beside_a_broken_one(tmp_path, broken):
     (tmp_path / "a.ini").write_text(f"{broken}# my note\nmine = 7\n")
     workspace = Workspace(tmp_path)
     workspace.apply(drifts({"a.ini": "port = 1\n"}, workspace)[0].reverted(workspace))

@@ -83,12 +83,14 @@ def _pieces(file: str, at: int, was: tuple[str, ...], now: tuple[str, ...]) -> I
     old_names, new_names = ([re.split("[=:]", line)[0] for line in lines] for lines in (was, now))
     for tag, start, end, first, last in difflib.SequenceMatcher(None, old_names, new_names).get_opcodes():
         old = tuple(line for line in was[start:end] if not _is_remark(line))
-        places = [place for place in range(first, last) if not _is_remark(now[place])]
+        silenced = {line.strip() for line in old}  # Such a remark is the line itself, commented out.
+        places = [p for p in range(first, last) if not _is_remark(now[p]) or now[p].lstrip("#; \t").strip() in silenced]
         has_block = any(line.rstrip().endswith((":", "(", "[", "{")) for line in (*old, *map(now.__getitem__, places)))
         is_whole = has_block or len(old) * len(places) > _MOST_COMPARISONS
         if len(old) == len(places) and (tag == "equal" or is_whole):
-            pairs = zip(old, places, strict=True)
-            yield from (Drift(file, at + p, (line,), (now[p],)) for line, p in pairs if _code(line) != _code(now[p]))
+            for line, place in zip(old, places, strict=True):
+                if _code(line, file) != _code(now[place], file):
+                    yield Drift(file, at + place, (line,), (now[place],))
         elif is_whole:
             first, last = (places[0], places[-1] + 1) if places else (first, first)
             yield Drift(file, at + first, (*filter(_is_remark, now[first:last]), *old), now[first:last])
@@ -116,5 +118,7 @@ def _is_remark(line: str) -> bool:
     return line.strip()[:1] in ("", "#", ";")
 
 
-def _code(line: str) -> str:
-    return line.partition("  #")[0].rstrip()
+def _code(line: str, file: str) -> str:
+    """In other formats, such as INI, a remark at the end of a line is part of its value."""
+    has_remarks = file.lower().endswith((".py", ".sh", ".bash", ".yaml", ".yml", ".toml"))
+    return (line.partition("  #")[0] if has_remarks else line).rstrip()
