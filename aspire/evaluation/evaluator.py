@@ -142,13 +142,26 @@ class Evaluator:
         indexed, episodes, unindexed = self.ledger.outcomes([identity.key for identity in trials]), [], []
         for identity, trial in trials.items():
             record = f"{self.folder}/{_record_name(trial, identity)}"
-            if not os.path.exists(f"{record}/outcome.json"):  # noqa: PTH110  (A Path costs more than the system call.)
+            # A Path costs more than the system call.
+            if not (os.path.exists(f"{record}/outcome.json") or self._borrow(trial, identity)):  # noqa: PTH110
                 continue
             if outcome := indexed.get(identity.key):
                 episodes.append(Episode(trial, outcome, identity, self.folder))
             else:  # A command may be killed between storing and indexing.
                 unindexed.append(Episode(trial, read_outcome(Path(record)).model_dump_json(), identity, self.folder))
-        return episodes + self._index(unindexed)
+        return self._offer(episodes) + self._index(unindexed)
+
+    def _borrow(self, trial: Trial, identity: Identity) -> bool:
+        """Copies an episode from another arm of the experiment, if one has run it."""
+        if not (other := (self.workers.ran_in or {}).get(identity.key)):
+            return False
+        record = other / (name := _record_name(trial, identity))
+        files = {file.relative_to(record).as_posix(): file for file in (*record.glob("*.json"), *record.glob("*/*"))}
+        with self._storing:
+            write_folder(
+                self.folder / name, {n: f.read_bytes() for n, f in files.items() if not n.startswith("media/")}
+            )
+        return True
 
     def _run(self, trials: dict[Identity, Trial]) -> dict[Identity, Episode]:
         by_task = defaultdict(list)
@@ -189,7 +202,12 @@ class Evaluator:
         self.ledger.add_episodes(
             [(e.identity.key, e.trial.task, e.trial.seed, e.identity.program, e.outcome_json) for e in repeatable]
         )
-        return repeatable
+        return self._offer(repeatable)
+
+    def _offer(self, episodes: list[Episode]) -> list[Episode]:
+        if self.workers.ran_in is not None:
+            self.workers.ran_in.update((episode.identity.key, self.folder) for episode in episodes)
+        return episodes
 
     def _note_heldout(self, episodes: Iterable[Episode]) -> None:
         evaluations = defaultdict(list)

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Self
 
 from aspire.evaluation.cluster import Cluster
@@ -24,6 +25,7 @@ class Workers:
 
     Attributes:
         stopping: Set when the command is ending. Whoever waits for anything else should then give up too.
+        ran_in: For evaluators that reuse each other's episodes, the results folder that holds each, by its key.
     """
 
     def __init__(self, count: int | None = None, address: str | None = None, progress: Progress | None = None) -> None:
@@ -34,6 +36,7 @@ class Workers:
         self._lock = threading.Lock()
         self._cleanup = ExitStack()
         self.stopping = threading.Event()
+        self.ran_in: dict[str, Path] | None = None
 
     def __enter__(self) -> Self:
         return self

@@ -99,6 +99,7 @@ class Sweep:
             raise InputError(f"{folder} holds a run or an evaluation. Choose another --out.")
         with holding(folder), ThreadPoolExecutor(self._experiment.design.arms_at_once) as threads:
             self._list_arms(folder, progress)
+            workers.ran_in = {}  # In an ablation, most arms write the same program for most tasks.
             futures: dict[str, Future[str | None]] = {}
 
             def work(run: _Run) -> str | None:

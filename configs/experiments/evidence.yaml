@@ -11,7 +11,7 @@ arms:
   traces: {search: {tuning_rounds: 0, rounds: 0}}
   traces and evolution: {}
 differences:
-  - "Perception is the simulator's own masks, and not SAM3, so the scores cannot stand beside the published ones."
+  - "Only with --perception sam3 can the scores stand beside the published ones. The default is the simulator's masks."
   - "IK, grasps and planning are our own, in place of PyRoki, Contact-GraspNet and cuRobo."
   - "The agent is a tool-use loop with our prompts, and not a coding agent. Code enforces its seeds and budgets."
   - "Without traces, the agent still sees which seeds a program solves, and may look at a scene before it moves."

@@ -9,7 +9,7 @@ arms:
   empty library: {agent_per_seed: 2001-2025, skills: none}
   frozen library: {agent_per_seed: 2001-2025, skills_from: {arm: learning, after_tasks: 10}}
 differences:
-  - "Perception is the simulator's own masks, and not SAM3, so the scores cannot stand beside the published ones."
+  - "Only with --perception sam3 can the scores stand beside the published ones. The default is the simulator's masks."
   - "IK, grasps and planning are our own, in place of PyRoki, Contact-GraspNet and cuRobo."
   - "The agent is a tool-use loop with our prompts, and not a coding agent. Code enforces its seeds and budgets."
   - "The published protocol is run on BEHAVIOR-1K. Its seeds here are 2001-2025, since no agent may see a held-out one."

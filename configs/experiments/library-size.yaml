@@ -15,7 +15,7 @@ arms:
   50 tasks: {<<: *zero-shot, skills_from: {arm: libero-90, after_tasks: 50}}
   90 tasks: {<<: *zero-shot, skills_from: {arm: libero-90, after_tasks: 90}}
 differences:
-  - "Perception is the simulator's own masks, and not SAM3, so the scores cannot stand beside the published ones."
+  - "Only with --perception sam3 can the scores stand beside the published ones. The default is the simulator's masks."
   - "IK, grasps and planning are our own, in place of PyRoki, Contact-GraspNet and cuRobo."
   - "The agent is a tool-use loop with our prompts, and not a coding agent. Code enforces its seeds and budgets."
   - "Zero-shot means one program, never repaired. Its author may first look at development scenes, without moving."

@@ -8,7 +8,7 @@ grid:
   model.name: [claude-opus-4-6, claude-sonnet-4-6]
 repeats: 3
 differences:
-  - "Perception is the simulator's own masks, and not SAM3, so the scores cannot stand beside the published ones."
+  - "Only with --perception sam3 can the scores stand beside the published ones. The default is the simulator's masks."
   - "IK, grasps and planning are our own, in place of PyRoki, Contact-GraspNet and cuRobo."
   - "The agent is a tool-use loop with our prompts, and not a coding agent. Code enforces its seeds and budgets."
   - "The paper compares twelve models. Those of other makers can be added as arms of the agent `external`."

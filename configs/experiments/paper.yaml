@@ -13,7 +13,7 @@ arms:
   long: {tasks: libero_pro_long}
   robosuite: {tasks: robosuite}
 differences:
-  - "Perception is the simulator's own masks, and not SAM3, so the scores cannot stand beside the published ones."
+  - "Only with --perception sam3 can the scores stand beside the published ones. The default is the simulator's masks."
   - "IK, grasps and planning are our own, in place of PyRoki, Contact-GraspNet and cuRobo."
   - "The agent is a tool-use loop with our prompts, and not a coding agent. Code enforces its seeds and budgets."
   - "Each arm begins with an empty library, and shares none with the others."

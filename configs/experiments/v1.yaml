@@ -9,7 +9,7 @@ arms:
   libero-pro: {tasks: libero_pro}
   robosuite: {tasks: robosuite}
 differences:
-  - "Perception is the simulator's own masks, and not SAM3, so the scores cannot stand beside the published ones."
+  - "Only with --perception sam3 can the scores stand beside the published ones. The default is the simulator's masks."
   - "IK, grasps and planning are our own, in place of PyRoki, Contact-GraspNet and cuRobo."
   - "The agent is a tool-use loop with our prompts, and not a coding agent. Code enforces its seeds and budgets."
   - "The model is Opus 4.6, whose price we know. For theirs, set model.name to claude-opus-5-5 and give its prices."

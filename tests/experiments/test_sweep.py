@@ -83,6 +83,14 @@ def test_sigterm_a_second_command_and_a_changed_program_lose_and_mix_nothing(tmp
     assert (refused.returncode, "whose scores this would replace" in refused.stderr) == (2, True)
 
 
+def test_an_episode_that_another_arm_has_run_is_copied(tmp_path):
+    write_experiment(tmp_path, arms={name: {"programs": "good.py", "seeds": "1001"} for name in "ab"})
+    assert aspire("sweep", "mine.yaml", "--workers", "1", cwd=tmp_path).returncode == 0
+    one, other = (file.parent for file in stored(tmp_path / "results/mine"))
+    for name in ("run.json", "manifest.json", "episode/states.npz"):  # The first holds the seconds that it took.
+        assert (one / name).read_bytes() == (other / name).read_bytes()
+
+
 def test_a_full_disk_is_said_and_the_command_then_resumes(tmp_path):
     unshare = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
     if subprocess.run([*unshare, "true"]).returncode:
