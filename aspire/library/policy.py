@@ -13,6 +13,7 @@ from aspire.sandbox.guest import predefined
 _BENCHMARKS = ("libero", "robosuite")
 _SCENE_WORDS = {
     r"\b(?:libero_\w+|robosuite):\w+": "names a task",
+    r"\btask_(?:name|id|ref)\b": "asks which task this is",
     r"\b(?i:seeds?)[ =:(]+\d+": "names a seed",
     r"\b[a-z]+(?:_[a-z]+)*_\d_(?:main|region|[a-z]+_region)\b|\b(?i:bddl)\b": "names something inside the simulator",
 }

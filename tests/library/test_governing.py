@@ -106,6 +106,7 @@ def test_usage_and_grades_order_skills_that_match_alike():
         ),
         ("pass  # Found on libero_goal_swap:3.", "`libero_goal_swap:3` names a task"),
         ("pass  # Needed for Seed 53.", "`Seed 53` names a seed"),
+        ("return get_task_context().task_name", "`task_name` asks which task this is"),
         ("localize_object('akita_black_bowl_1_main')", "inside the simulator"),
     ],
 )

@@ -10,7 +10,7 @@ from itertools import count
 from aspire.library.library import Library
 from aspire_evosearch.builtin.instruction import Action
 from aspire_evosearch.builtin.references import Reference
-from aspire_evosearch.builtin.steps import skills_for, spell_traits
+from aspire_evosearch.builtin.steps import KINDS, skills_for, spell_traits
 
 _RESERVED = ("held", "result", "tune")
 
@@ -87,6 +87,8 @@ class _Writer:
         if action.verb == "push":
             self.later.append(replace(move, step="push", inputs=(item, target)))
         else:
+            # A hand that must pass under a roof, say, has to hold the item in another way.
+            grasp = replace(grasp, kinds=tuple(kind for kind in move.kinds if kind in kinds or kind in KINDS))
             self.later += [grasp, *(replace(move, step=step, inputs=("held", target)) for step in ("carry", "place"))]
         self._moved[action.item] = action.arrived
         self._variables.pop(action.arrived, None)

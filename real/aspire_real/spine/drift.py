@@ -29,7 +29,7 @@ class Drift(NamedTuple):
     def __str__(self) -> str:
         if self.was is None or self.now is None:
             return f"{self.file} is {'new' if self.was is None else 'missing'}"
-        was, now = (repr("".join(lines).strip()) for lines in (self.was, self.now))
+        was, now = (repr("".join(lines).rstrip()) for lines in (self.was, self.now))
         change = f"{was} is gone" if not self.now else f"was {was}, is {now}" if self.was else f"{now} is new"
         return f"{self.file}, line {self.at + 1}: {change}"
 
