@@ -231,8 +231,10 @@ class Toolbox:
         seen = list(dict.fromkeys(failure for version in reversed(self.versions) for failure in version.failures))
         if not self.may_run():
             raise RefusedError(f"This job may run {self.job.programs} programs.")
-        if fixes and fixes not in seen:
-            raise RefusedError(f"No episode of this job has failed with {fixes}. Valid choices: {', '.join(seen)}.")
+        known = dict.fromkeys([*seen, *(failure for version in self.job.versions for failure in version.failures)])
+        if fixes and fixes not in known:
+            choices = ", ".join(known) or "none yet"
+            raise RefusedError(f"No episode of this job has failed with {fixes}. Valid choices: {choices}.")
         fixes = fixes or next(iter(seen), None)
         if not self.may_run(fixes):
             others = ", ".join(failure for failure in seen if self.may_run(failure)) or "none"
