@@ -1,9 +1,10 @@
 """Followers follow their leaders, through the monitor."""
 
+import os
 import threading
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -83,6 +84,19 @@ def only_listens(rig: RigSettings) -> bool:
     return shared.pop()
 
 
+@contextmanager
+def _first_in_line() -> Iterator[None]:
+    """Where the account may ask for it, no other program takes the core from this thread in mid-command."""
+    usual = os.sched_getscheduler(0), os.sched_getparam(0)
+    with suppress(OSError):
+        os.sched_setscheduler(0, os.SCHED_FIFO | os.SCHED_RESET_ON_FORK, os.sched_param(1))
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            os.sched_setscheduler(0, usual[0] | os.SCHED_RESET_ON_FORK, usual[1])
+
+
 class Teleop:
     """One session. On a DOBOT leader, a short A locks or frees it, a long A starts or stops following, and B records.
 
@@ -159,7 +173,7 @@ class Teleop:
         self._recorder.await_frames()
         if self.stopping.is_set():
             return
-        with ExitStack() as stack:
+        with _first_in_line(), ExitStack() as stack:
             if not self._listening:
                 monitor.allow(teleoperation=True)
                 steer = stack.enter_context(monitor.steering())
