@@ -55,7 +55,7 @@ def repairs(situation: Situation, version: Version, diagnosed: Failure) -> Itera
 
 
 def repair(toolbox: Toolbox, situation: Situation) -> Version:
-    """Writes a first program, repairs it until nearly every seed is solved or nothing is left to try, and returns the best."""
+    """Writes a first program, repairs it while that can help, and returns the best."""
     best = working = toolbox.run(situation.program(situation.first_plan()), hypothesis="first program")
     enough = max(toolbox.job.target, _AS_GOOD_AS_ALL)
     while best.score.rate < enough and (attempt := _next_repair(toolbox, situation, working)):
