@@ -18,12 +18,14 @@ _Entry = tuple[Callable[[Worker], Any], Future[Any]]
 # Changing its task costs a worker seconds, so it helps out only with a backlog, and first waits for more of its own.
 _BACKLOG_WORTH_A_CHANGE = 4
 _PATIENCE_S = 0.2
+# An agent waits for its few episodes before it can think on, so long queues make way for them.
+_FEW, _MAKING_WAY_S = 25, 10.0
 # A call to Ray costs the driver a millisecond. Beyond this rate, of over a hundred cores, work goes in batches.
 _CALLS_A_SECOND, _LARGEST_BATCH = 100, 16
 
 
 class Pool:
-    """Workers that each stay on their task for as long as it has work.
+    """Workers that each stay on their task for as long as it has work, unless a short queue is kept waiting.
 
     Each is served by a thread of its own, to which an in-process worker's GL context belongs.
     """
@@ -33,6 +35,7 @@ class Pool:
         self._queues: dict[str, deque[_Entry]] = defaultdict(deque)
         self._urgent: dict[str, deque[_Entry]] = defaultdict(deque)
         self._tasks: dict[Host, str] = {}
+        self._waiting_since: dict[str, float] = {}
         self._threads: list[threading.Thread] = []
         self._closed = False
 
@@ -55,6 +58,8 @@ class Pool:
         with self._changed:
             if self._closed:
                 raise CancelledError
+            if not self._length(task):
+                self._waiting_since[task] = time.monotonic()
             (self._urgent if urgent else self._queues)[task].extend(entries)
             self._changed.notify_all()
         return [future for _, future in entries]
@@ -102,7 +107,7 @@ class Pool:
         patient_until = time.monotonic() + (_PATIENCE_S if self._tasks[host] else 0)
         with self._changed:
             while not self._closed:
-                task = self._tasks[host]
+                task = self._tasks[host] = self._kept_waiting(self._tasks[host]) or self._tasks[host]
                 if self._urgent[task] and host is next(other for other, its in self._tasks.items() if its == task):
                     return [self._urgent[task].popleft()]
                 if queue := self._queues[task]:
@@ -117,14 +122,27 @@ class Pool:
                     self._changed.wait()
         return []
 
+    def _length(self, task: str) -> int:
+        return len(self._queues[task]) + len(self._urgent[task])
+
+    def _unserved(self) -> str | None:
+        """Returns the task with the shortest queue that no worker holds."""
+        waiting = (task for task in self._waiting_since.keys() - self._tasks.values() if self._length(task))
+        return min(waiting, key=lambda task: (self._length(task), self._waiting_since[task]), default=None)
+
+    def _kept_waiting(self, held: str) -> str | None:
+        if len(self._queues[held]) > _FEW and (task := self._unserved()) and self._length(task) <= _FEW:
+            return task if time.monotonic() > self._waiting_since[task] + _MAKING_WAY_S else None
+        return None
+
     def _neediest(self, held: str) -> str | None:
         if not any(self._queues.values()) and not any(self._urgent.values()):
             return None
         holders = Counter(self._tasks.values())
         if held and holders[""]:
             return None  # A worker that holds no task loses nothing by taking one.
-        if unserved := [task for task, queue in self._urgent.items() if queue and not holders[task]]:
-            return unserved[0]
+        if unserved := self._unserved():
+            return unserved
         backlog = _BACKLOG_WORTH_A_CHANGE if held else 1
         shares = {
             task: len(queue) / (1 + holders[task])

@@ -138,7 +138,7 @@ def test_leaving_out_each_skill_gives_an_arm_without_it(library):
 def test_a_dry_run_says_how_we_differ_and_writes_nothing(tmp_path):
     finished = aspire("sweep", "paper", "--dry-run", "--workers", 100, "--json", cwd=tmp_path)
     estimate = json.loads(finished.stdout)
-    assert "not SAM3" in finished.stderr
+    assert "Only with --perception sam3" in finished.stderr
     assert (estimate["least_episodes"], estimate["most_dollars"]) == (80 * 80 + 7 * 130, 87 * 60)
     assert estimate["least_seconds"] == round(estimate["least_episodes"] * 1.3 / 100)
     assert list(tmp_path.iterdir()) == []

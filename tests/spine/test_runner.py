@@ -1,6 +1,7 @@
 """Refusals are tested by the check alone. All that is really run is harmless."""
 
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -94,6 +95,16 @@ def test_a_driver_gets_time_to_stop_after_its_launcher_has_gone(third):
     with third.case().runner.started("pipeline.command", subprocess.DEVNULL):
         eventually((third.workspace / "started").exists, 60)
     assert (third.workspace / "stopped").exists()
+
+
+def test_a_command_heeds_ctrl_c_though_we_were_started_in_the_background(third):
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        with third.case().runner.started("pipeline.command", subprocess.DEVNULL) as process:
+            pass
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert process.returncode != -signal.SIGKILL
 
 
 def test_links_and_copies_are_seen_through(tmp_path):

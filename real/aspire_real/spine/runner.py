@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -69,6 +70,9 @@ class Runner:
 
     def __init__(self, known: Knowledge, workspace: Workspace) -> None:
         self._known, self._root = known, workspace.root
+        # A background job ignores Ctrl-C. A command would inherit that, as it does not a handler, and drive on.
+        if signal.getsignal(signal.SIGINT) is signal.SIG_IGN and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, lambda *_: None)
 
     def check(self, name: str) -> Output:
         """Runs one of the profile's checks to its end."""
