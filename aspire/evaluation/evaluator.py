@@ -18,7 +18,7 @@ from aspire.evaluation.identity import environment_key
 from aspire.evaluation.ledger import Ledger
 from aspire.evaluation.pools import Pool
 from aspire.evaluation.progress import Progress
-from aspire.evaluation.tasks import benchmark_of, task_folder, tick_limit
+from aspire.evaluation.tasks import all_tasks, benchmark_of, task_folder, tick_limit
 from aspire.evaluation.worker import Worker
 from aspire.evaluation.workers import Workers
 from aspire.files import content_hash, make_results_folder, write_folder
@@ -110,6 +110,10 @@ class Evaluator:
     @property
     def pool(self) -> Pool:
         return self.workers.pool
+
+    def retestable_tasks(self) -> set[str]:
+        """Returns the tasks whose stored programs it may run again unasked."""
+        return set(all_tasks())
 
     def environment_key(self, task: str, conditions: Conditions) -> str:
         """Returns a hash of the environment in which a task runs on these workers."""

@@ -36,16 +36,19 @@ def start_local_ray(cpus: int) -> ModuleType:
 
     # The API server probes cloud metadata addresses even with usage statistics off, and has no switch for that.
     with mock.patch("ray._private.node.Node.start_api_server"):
-        ray.init(
-            address="local",
-            num_cpus=cpus,
-            num_gpus=0,
-            resources={"TPU": 0},  # Detecting one asks a metadata server.
-            object_store_memory=_OBJECT_STORE_BYTES,
-            include_dashboard=False,
-            log_to_driver=False,
-            logging_level=logging.ERROR,
-        )
+        try:
+            ray.init(
+                address="local",
+                num_cpus=cpus,
+                num_gpus=0,
+                resources={"TPU": 0},  # Detecting one asks a metadata server.
+                object_store_memory=_OBJECT_STORE_BYTES,
+                include_dashboard=False,
+                log_to_driver=False,
+                logging_level=logging.ERROR,
+            )
+        except Exception as error:  # Ray raises a plain one when a busy machine makes it time out.
+            raise EngineError(f"Ray did not start: {error} Try again, or do without it: --workers 1.") from error
     return ray
 
 

@@ -20,7 +20,8 @@ def reverted(skill: Skill, allowed: Callable[[str], bool]) -> Skill | None:
         for field in ("usage", "grades", "rediscovered")
     }
     then = skill if kept.text == skill.text else parse_skill(kept.text, skill.name, evidence)
-    return then.noting(learned_from=kept.learned_from, verification=kept.verification, earlier=earlier, **by_task)
+    check = kept.verification if kept.verification and allowed(kept.verification.task) else None
+    return then.noting(learned_from=kept.learned_from, verification=check, earlier=earlier, **by_task)
 
 
 def revision_of(skill: Skill) -> Revision:

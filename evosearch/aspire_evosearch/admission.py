@@ -6,7 +6,6 @@ from graphlib import TopologicalSorter
 
 from aspire.contracts.errors import InputError
 from aspire.evaluation.evaluator import Episode, score
-from aspire.evaluation.tasks import all_tasks
 from aspire.library.evidence import Use
 from aspire.library.library import Library, needs
 from aspire.library.likeness import find_twin
@@ -113,7 +112,7 @@ def _objection(bench: Bench, skill: Skill, library: Library, kept_out: set[str])
         edited.check_references(skill, "With other tasks' edits")
     except InputError as error:
         return str(error)
-    for task, source in _users(skill, library):
+    for task, source in _users(skill, library, bench.evaluator.retestable_tasks()):
         there = replace(bench, task=task)
         before, after = (
             score(there.run(version.link(source), there.seeds("dev"), f"with {skill.name}"))
@@ -124,12 +123,11 @@ def _objection(bench: Bench, skill: Skill, library: Library, kept_out: set[str])
     return None
 
 
-def _users(skill: Skill, library: Library) -> list[tuple[str, str]]:
+def _users(skill: Skill, library: Library, tasks: set[str]) -> list[tuple[str, str]]:
     """Returns the frozen programs and the verifiers' programs that link a skill, each with its task."""
     programs = {(task, use.program) for other in library for task, use in other.evidence.usage.items()}
     programs |= {(check.task, check.program) for other in library if (check := other.evidence.verification)}
-    installed = set(all_tasks())
-    runnable = ((task, source) for task, source in sorted(programs) if task in installed and library.can_link(source))
+    runnable = ((task, source) for task, source in sorted(programs) if task in tasks and library.can_link(source))
     return [(task, source) for task, source in runnable if skill.function in library.link(source).skills]
 
 

@@ -135,6 +135,10 @@ class RigEvaluator(Evaluator):
         self._ids: dict[str, str] = {}
         self._done: dict[Identity, Episode] = {}
 
+    def retestable_tasks(self) -> set[str]:
+        """A library's programs for other scenes must never move the robot."""
+        return set()
+
     def _identify(self, trials: Sequence[Trial]) -> Iterator[Identity]:
         for identity in super()._identify(trials):
             yield identity._replace(key=self._ids.setdefault(identity.key, new_id()))

@@ -11,7 +11,7 @@ from aspire.contracts.errors import InputError
 from aspire.evaluation.evaluator import Evaluator
 from aspire.library.evidence import Evidence
 from aspire.library.exchange import write_library
-from aspire.library.library import Library, open_library
+from aspire.library.library import open_library
 from aspire.library.skill import parse_skill
 from aspire_evosearch.admission import admit, with_usage
 from aspire_evosearch.bench import Bench
@@ -147,7 +147,7 @@ def test_an_edit_is_accepted_only_if_no_program_gets_worse_and_can_be_undone(tau
 
 
 def test_a_skill_that_no_run_taught_is_verified_only_if_the_verifier_uses_it(bench, tmp_path):
-    write_library(tmp_path, Library(skill.noting(verification=None) for skill in bench.library), evidence=True)
+    write_library(tmp_path, bench.library, evidence=True)
     config = load_config(skills=str(tmp_path), tasks=LIFT, verifier=SMALL_VERIFIER)
     rulings = verify_known(config, ["lift-up", "turn_knob"], bench.evaluator)
     assert [(ruling.skill, ruling.promoted) for ruling in rulings] == [("lift-up", True), ("turn-knob", False)]

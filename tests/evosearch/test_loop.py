@@ -9,7 +9,8 @@ import pytest
 from aspire.config import load_config
 from aspire.contracts.errors import AspireError, InputError
 from aspire.evaluation import identity
-from aspire.files import read_stored, shipped
+from aspire.files import read_stored
+from aspire.library.exchange import write_library
 from aspire.library.library import open_library
 from aspire_envs.libero.benchmark import LiberoBenchmark
 from aspire_evosearch.bench import Bench
@@ -105,10 +106,11 @@ def test_the_ledger_shows_each_jobs_budget_and_one_held_out_evaluation(finished)
     assert ledger.execute("SELECT task FROM heldout").fetchall() == [(PLATE_ON_CABINET,)]
 
 
-def test_running_again_resumes_without_an_episode_and_spares_an_edited_skill(finished, settings):
+def test_running_again_resumes_without_an_episode_and_spares_an_edited_skill(finished, settings, library, tmp_path):
     log, file = Log(), finished[0].folder / "skills/set-down/SKILL.md"
     file.write_text(edited := file.read_text().replace("Set an object down", "Put it down"))
-    same_library = settings.model_copy(update={"skills": f"{shipped('skills')}/"})
+    write_library(tmp_path, library, evidence=False)
+    same_library = settings.model_copy(update={"skills": str(tmp_path)})
     assert learn(same_library, finished[0].folder, progress=log) == finished[0]
     assert (log.episodes, file.read_text()) == (0, edited)
     assert "has been edited" in log.lines[-1]

@@ -142,7 +142,16 @@ def test_a_skill_is_transferred_once_another_task_has_used_it_with_success():
     ]
 
 
-def test_the_starter_skills_and_the_agent_name_no_task():
+def test_each_shipped_skill_is_verified_and_each_stage_holds_only_what_its_tasks_taught():
+    assert [skill.name for skill in open_library("shipped") if not skill.evidence.verification] == []
+    stages = [open_library(name) for name in ("starter", "libero-90-25", "libero-90-50", "libero-90-90")]
+    assert list(map(len, stages)) == [31, 37, 43, 56]
+    for library, most in zip(stages, (0, 25, 50, 90), strict=True):
+        tasks = {task for skill in library for task in (*skill.evidence.learned_from, *skill.evidence.usage)}
+        assert len(tasks) <= most and all(task.startswith("libero_90:") for task in tasks)
+
+
+def test_the_shipped_skills_and_the_agent_name_no_task():
     sources = [*shipped("skills").rglob("*.md"), *(shipped("skills").parent / "evosearch").rglob("*.py")]
     assert len(sources) > 20
     assert [file for file in sources if "libero" in file.read_text().lower()] == []

@@ -183,7 +183,7 @@ def looks(key):
     """Returns an asset's appearance and those of its parts, as far as names and colours go."""
     asset = vocabulary()[key]
     parts = [Appearance(part.names, part.colours or asset.colours, asset.names, "part") for part in asset.parts]
-    return [Appearance(asset.names, asset.colours, [*asset.material, *asset.words], aliases=asset.aliases), *parts]
+    return [Appearance(asset.names, asset.colours, (*asset.material, *asset.words), aliases=asset.aliases), *parts]
 
 
 def test_what_an_instruction_names_is_in_its_scene():
@@ -243,8 +243,8 @@ def test_the_usual_meaning_wins(phrase, meant, rival):
     assert max(match(phrase, look) for look in looks(meant)) > max(match(phrase, look) for look in looks(rival))
 
 
-BOWL = Appearance(["black bowl", "bowl"], ["gray", "black"], ["round"])
-HANDLE = Appearance(["top drawer handle", "handle"], ["gray"], ["cabinet"], "part")
+BOWL = Appearance(("black bowl", "bowl"), ("gray", "black"), ("round",))
+HANDLE = Appearance(("top drawer handle", "handle"), ("gray",), ("cabinet",), "part")
 
 
 @pytest.mark.parametrize(

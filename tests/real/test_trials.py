@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import anyio
@@ -13,9 +14,13 @@ import pytest
 import yaml
 from mcp import Client, StdioServerParameters
 
+from aspire.config import load_config
 from aspire.contracts.trials import Program
 from aspire.episodes.record import check_record, read_calls, read_recording
+from aspire.library.library import open_library
 from aspire.reports.replay import Replay
+from aspire_evosearch import admission
+from aspire_evosearch.bench import Bench
 from aspire_real.station import Station
 from aspire_real.trials import RigEvaluator, Session, rig_config
 from aspire_real.twin.scene import load_scene
@@ -248,6 +253,14 @@ def test_calibration_finds_the_twins_cameras(tmp_path):
 
 
 @pytest.mark.exhaustive
+def test_an_edit_to_a_skill_runs_no_simulators_program_on_a_rig(tmp_path):
+    library = open_library("shipped")
+    edit = replace(library["set-down"], text=library["set-down"].text + "\n")
+    with RigEvaluator(None, tmp_path) as evaluator:  # With no session, any trial would raise.
+        bench = Bench("piper:stack", library, load_config(), evaluator, {})
+        assert admission._objection(bench, edit, library, set()) is None
+
+
 def test_learning_on_a_twin_reports_its_cost(tmp_path):
     """With one seed of each kind, since a trial takes real time."""
     few = "from aspire_real.benchmark import RigBenchmark as B; B.seeds = {k: v[:1] for k, v in B.seeds.items()}"
