@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import JsonValue
 
 from aspire.agents.prompting import Prompts
-from aspire.config import Config
+from aspire.config import Config, layered_config
 from aspire.contracts.errors import InputError
 from aspire.contracts.trials import Model, PerceptionSettings
 from aspire.evaluation.programs import program_file
@@ -55,7 +55,7 @@ def stored_config(run: Path) -> Config:
     if not (run / _START).is_file():
         raise InputError(f"{run} is no run's folder: it has no {_START}.")
     start = read_stored(run / _START, _Start)
-    return Config.model_validate(start.settings | {"skills": f"{run}@{start.snapshot}", "without_skills": []})
+    return layered_config(start.settings, {"skills": f"{run}@{start.snapshot}", "without_skills": []})
 
 
 class RunFolder:
