@@ -1,5 +1,6 @@
 """Draws a MuJoCo scene, paying only for the channels that are asked for."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import mujoco
@@ -63,11 +64,21 @@ def camera_in_world(data: mujoco.MjData, camera: str) -> Floats:
 
 
 class Renderer:
-    """Renders upright images of one model. It takes the textures out of the model, so a model can have only one."""
+    """Renders upright images of one model. It takes the textures out of the model, so a model can have only one.
+
+    Args:
+        textured: For a model that has placeholders, returns another with the real textures.
+    """
 
     @charged_to("rendering")
-    def __init__(self, model: mujoco.MjModel, width: int = WIDTH, height: int = HEIGHT) -> None:
-        self._model, self._shape = model, (height, width)
+    def __init__(
+        self,
+        model: mujoco.MjModel,
+        width: int = WIDTH,
+        height: int = HEIGHT,
+        textured: Callable[[], mujoco.MjModel] | None = None,
+    ) -> None:
+        self._model, self._shape, self._textured = model, (height, width), textured
         self._gl = _new_gl_context()  # Its own, because Mesa gives back all of a scene's memory only with the context.
         model.vis.global_.offwidth, model.vis.global_.offheight = width, height
         model.vis.quality.offsamples = 0  # Multisampling would blend the ids and depths of neighbours.
@@ -83,8 +94,9 @@ class Renderer:
         """Returns the RGB image."""
         self._gl.make_current()
         if not self._has_textures:
-            for texture, texels in enumerate(np.split(self._model.tex_data, self._model.tex_adr)[1:]):
-                mujoco.mjr_uploadTexture(self._model, self._context, texture)
+            source = self._textured() if self._textured else self._model
+            for texture, texels in enumerate(np.split(source.tex_data, source.tex_adr)[1:]):
+                mujoco.mjr_uploadTexture(source, self._context, texture)
                 mujoco.mjr_finish()  # Lets Mesa free its staging copy before it makes the next.
                 discard(texels)
             self._has_textures = True

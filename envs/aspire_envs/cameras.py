@@ -51,7 +51,7 @@ class LazyCameras:
 
     @cached_property
     def _renderer(self) -> Renderer:
-        return Renderer(self._scene.model)
+        return Renderer(self._scene.model, textured=self._scene.textured_model)
 
     def _staged(self, instant: Instant) -> mujoco.MjData:
         self._scene.dress(instant.recording, instant.tick)

@@ -70,6 +70,10 @@ class Scene(ABC):
     def tool_in_world(self, data: mujoco.MjData, arm: int) -> Floats:
         """Returns the 4x4 transform of an arm's tool."""
 
+    def textured_model(self) -> mujoco.MjModel:
+        """Returns a model that holds this one's textures."""
+        return self.model
+
     @abstractmethod
     def dress(self, recording: Recording, tick: int) -> None:
         """Brings what the model only displays in line with a recorded moment."""

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import nullcontext
 
 import mujoco
 import numpy as np
@@ -15,6 +16,7 @@ from aspire.sandbox.plain import plain
 from aspire.scene.transforms import apply, transform, unproject
 from aspire_envs import reference
 from aspire_envs.adapter import SimAdapter
+from aspire_envs.textures import Textures
 
 # A drawer that starts open, a stove that starts lit, sizes that are drawn for each seed, and two arms.
 SAMPLE = ["libero_spatial_swap:4", "libero_10_swap:8", "robosuite:cube_lifting", "robosuite:two_arm_handover"]
@@ -59,7 +61,9 @@ def test_scenes_states_and_success_are_those_of_a_new_stock_env(simulator):
         exact.reset(seed, "seeded", TICKS)
         scenes.append(scene_of(exact.scene.model, exact.recording()["qpos"][0]))
         exact.repeat(commands)
-    stock = reference.new_episode(task, SEED)
+    # Decoding pictures would take most of this test. The sample is compared with a stock that has them.
+    with nullcontext() if task in SAMPLE else Textures().left_out():
+        stock = reference.new_episode(task, SEED)
     np.testing.assert_array_equal(scenes[0], scenes[3])
     np.testing.assert_allclose(scenes[3], scene_of(stock.sim.model._model, stock.sim.data.qpos), rtol=0, atol=2e-12)
     assert len({scene.tobytes() for scene in scenes}) == 3

@@ -252,7 +252,6 @@ def test_calibration_finds_the_twins_cameras(tmp_path):
     assert all(off["mm"] < 3 and off["degrees"] < 0.5 for off in found["from_truth"].values())
 
 
-@pytest.mark.exhaustive
 def test_an_edit_to_a_skill_runs_no_simulators_program_on_a_rig(tmp_path):
     library = open_library("shipped")
     edit = replace(library["set-down"], text=library["set-down"].text + "\n")
@@ -261,6 +260,7 @@ def test_an_edit_to_a_skill_runs_no_simulators_program_on_a_rig(tmp_path):
         assert admission._objection(bench, edit, library, set()) is None
 
 
+@pytest.mark.exhaustive
 def test_learning_on_a_twin_reports_its_cost(tmp_path):
     """With one seed of each kind, since a trial takes real time."""
     few = "from aspire_real.benchmark import RigBenchmark as B; B.seeds = {k: v[:1] for k, v in B.seeds.items()}"

@@ -14,6 +14,7 @@ from aspire_envs.libero.benchmark import instruction, saved_states, task_file
 from aspire_envs.libero.reset import FastReset
 from aspire_envs.scene import Scene, Thing
 from aspire_envs.stock import WITHOUT_CAMERAS, ControlEnv, global_seed
+from aspire_envs.textures import Textures
 
 
 def make_env(task: str, **options: object) -> Any:
@@ -34,7 +35,10 @@ class LiberoScene(Scene):
     gripper_stop = StopCondition("gripper", tolerance=0.05, hold_ticks=59, stall_ticks=5, stall_change=0.005)
 
     def __init__(self, task: str) -> None:
-        super().__init__(make_env(task).env, task, int(task.split(":")[1]), task_file(task).stem, instruction(task))
+        self._textures = Textures()
+        with self._textures.left_out():
+            env = make_env(task).env
+        super().__init__(env, task, int(task.split(":")[1]), task_file(task).stem, instruction(task))
         self._reset = FastReset(self.env, task)
 
     @property
@@ -50,6 +54,9 @@ class LiberoScene(Scene):
         assets = {name: asset for asset, names in declared.items() for name in names}
         surface = Thing("floor", "*/floor") if "floor" in declared else Thing("table", "*table*/*")
         return [surface, *(Thing(assets[name], f"{name}_*") for name in self.env.objects_dict | self.env.fixtures_dict)]
+
+    def textured_model(self) -> mujoco.MjModel:
+        return self._textures.load()
 
     def reset(self, seed: int, start: StartMode) -> None:
         self._reset(seed, start)
