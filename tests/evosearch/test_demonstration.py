@@ -4,11 +4,11 @@ import sys
 
 import pytest
 
-# The whole of the learning, with fewer seeds to score it on.
+# Every stage of the learning, on fewer seeds.
 COMMAND = """
 from aspire_envs.libero.benchmark import LiberoBenchmark
 from aspire.cli.main import main
-LiberoBenchmark.seeds = {**LiberoBenchmark.seeds, "unseen": range(66, 68), "heldout": range(1501, 1511)}
+LiberoBenchmark.seeds = {"dev": range(51, 57), "unseen": range(66, 68), "heldout": range(1501, 1511)}
 main()
 """
 
