@@ -6,7 +6,7 @@ tasks:
   - libero_goal_task:4      # a plate, by its rim
   - libero_goal_task:8      # a bottle, by its neck
 agent: builtin        # builtin, anthropic, external, or a chain such as builtin,anthropic
-skills: starter       # none, starter, a folder, or a run's snapshot RUN@HASH
+skills: starter       # none, starter, shipped, a name in libraries.yaml, a folder, or a run's snapshot RUN@HASH
 without_skills: []    # leaves these out of it, and all that build on them
 
 protocol: v1          # v1 allows 1000 ticks; paper allows 4000 on LIBERO
