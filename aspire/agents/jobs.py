@@ -3,8 +3,8 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -17,6 +17,8 @@ from aspire.sandbox.ending import TerminationReason
 
 ProgramRole = Literal["actor", "proposer", "reporter", "verifier"]
 Role = Literal[ProgramRole, "debugger", "profiler"]
+
+_BATCH = 25  # No benchmark has more development seeds of its own, so only extra ones are ever left out.
 
 
 class RefusedError(AspireError):
@@ -60,6 +62,18 @@ class Version:
         """The kinds of failure, commonest first."""
         counts = Counter(outcome.diagnosis.failure for outcome in self.outcomes if outcome.diagnosis)
         return [failure for failure, _ in counts.most_common()]
+
+
+def screen(seeds: Sequence[int], target: float, run: Callable[[Sequence[int]], Version]) -> Version:
+    """Runs a program on a batch of seeds at a time, until it has failed too many to reach the target on all."""
+    outcomes: dict[int, Outcome] = {}
+    for start in range(0, len(seeds), _BATCH):
+        version = run(seeds[start : start + _BATCH])
+        outcomes |= {outcome.seed: outcome for outcome in version.outcomes}
+        version = replace(version, outcomes=[outcomes[seed] for seed in seeds[: start + _BATCH]])
+        if Score(successes=len(seeds) - len(version.failed), trials=len(seeds)).rate < target:
+            break
+    return version
 
 
 @dataclass(frozen=True)

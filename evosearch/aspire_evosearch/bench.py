@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from aspire.agents.agent import Agent
-from aspire.agents.jobs import Job, Version
+from aspire.agents.jobs import Job, Version, screen
 from aspire.agents.toolbox import Submission, Toolbox
 from aspire.config import Config
 from aspire.contracts.trials import Program
@@ -56,5 +57,12 @@ class Bench:
 
     def complete(self, candidate: Submission | Version, label: str) -> Version:
         """Returns a program as it does on all the development seeds."""
-        episodes = self.run(self.library.link(candidate.source), self.seeds("dev"), label)
+        return self._version(candidate, label, self.seeds("dev"))
+
+    def screen(self, candidate: Submission | Version, label: str) -> Version:
+        """Returns a program as it does on the development seeds, of which one that falls short runs only some."""
+        return screen(self.seeds("dev"), self.config.search.threshold, partial(self._version, candidate, label))
+
+    def _version(self, candidate: Submission | Version, label: str, seeds: Sequence[int]) -> Version:
+        episodes = self.run(self.library.link(candidate.source), seeds, label)
         return Version(candidate.source, candidate.hypothesis, [episode.outcome for episode in episodes])

@@ -33,10 +33,9 @@ class Attempt(Model):
 
 
 class Lineage:
-    """The attempts so far. `ranked` holds those that have run on every seed, the incumbent first."""
+    """The attempts so far. `ranked` holds those whose scores can be compared, the incumbent first."""
 
-    def __init__(self, seeds: int) -> None:
-        self._seeds = seeds
+    def __init__(self) -> None:
         self._attempts: dict[str, Attempt] = {}
         self.ranked: list[Version] = []
 
@@ -75,12 +74,12 @@ class Lineage:
         )
 
     def rank(self, versions: Iterable[Version]) -> None:
-        """Ranks the fully run ones. The sort is stable, so only a strictly better one replaces the incumbent."""
-        for version in versions:
-            known = (fingerprint(ranked.source) for ranked in self.ranked)
-            if version.score.trials == self._seeds and fingerprint(version.source) not in known:
-                self.ranked.append(version)
-        self.ranked.sort(key=lambda version: -version.score.successes)
+        """Ranks each by its fullest score. The sort is stable, so only a strictly better one replaces the incumbent."""
+        fullest: dict[str, Version] = {}
+        for version in (*self.ranked, *versions):
+            key = fingerprint(version.source)
+            fullest[key] = max(fullest.get(key, version), version, key=lambda version: version.score.trials)
+        self.ranked = sorted(fullest.values(), key=lambda version: -version.score.rate)
 
 
 def _diff(before: str, after: str) -> str:

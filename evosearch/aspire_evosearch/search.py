@@ -26,7 +26,7 @@ class Search:
     def __init__(self, bench: Bench) -> None:
         self._bench, self._budget, self._seeds = bench, bench.config.search, bench.seeds("dev")
         self._rounds = 0
-        self.lineage = Lineage(len(self._seeds))
+        self.lineage = Lineage()
         self.notes: list[str] = []
         self.consulted: set[str] = set()
         self.grades: dict[str, Grade] = {}
@@ -71,12 +71,12 @@ class Search:
             bench.say(f"{agent} wrote no program. {toolbox.notes}")
             return False
         first, *repairs = toolbox.versions
-        versions = [bench.complete(first, "first program"), *repairs]
-        chosen = bench.complete(toolbox.chosen, "fix loop")
+        versions = [bench.screen(first, "first program"), *repairs]
+        chosen = bench.screen(toolbox.chosen, "fix loop")
         for version in (*versions, chosen):
             self.lineage.add(version, parents, "fix", 0, agent)
             parents.insert(0, version)
-        self.lineage.rank([chosen, *versions])
+        self.lineage.rank([chosen, versions[0], *filter(self._is_complete, repairs)])
         failures = f" ({', '.join(versions[0].failures)})" if versions[0].failures else ""
         bench.say(f"{agent}'s first program: {versions[0].score}{failures}")
         for repair in repairs:
@@ -93,6 +93,10 @@ class Search:
             return False
         bench, lineage, room = self._bench, self.lineage, self._budget.candidates - 1
         label = f"{'evolution' if agent else 'tuning'} round {self._rounds + 1}"
+        while not self._is_complete(lineage.best):  # A race pairs each candidate with the incumbent, seed by seed.
+            incumbent = bench.complete(lineage.best, label)
+            lineage.add(incumbent, [], "fix", 0, None)
+            lineage.rank([incumbent])
         parents, tried = lineage.ranked[: self._budget.parents], [attempt.source for attempt in lineage.attempts]
         proposed = self._ask_for_proposals(agent, label, parents, tried) if agent else []
         tried += [candidate.source for candidate in proposed]
@@ -107,7 +111,7 @@ class Search:
         for index, version in enumerate(versions):
             author = agent if index < len(proposed) else None
             lineage.add(version, parents, "evolution" if agent else "tuning", self._rounds, author)
-        lineage.rank(versions)
+        lineage.rank(filter(self._is_complete, versions))
         winner = "the incumbent stays" if lineage.best is incumbent else lineage.best.hypothesis
         bench.say(f"{label}, {len(candidates) + 1} candidates: {winner}: {lineage.best.score}")
         return True
@@ -119,6 +123,9 @@ class Search:
 
     def _is_done(self) -> bool:
         return self.lineage.best.score.rate >= self._budget.threshold
+
+    def _is_complete(self, version: Version) -> bool:
+        return version.score.trials == len(self._seeds)
 
     def _assign(self, agent: str, job: Job) -> Toolbox:
         toolbox = self._bench.assign(agent, job)

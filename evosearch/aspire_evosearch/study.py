@@ -54,7 +54,7 @@ def study_task(step: Step, bench: Bench, folder: RunFolder, earlier: Study | Non
             folder.write_frozen(step, study.frozen)
     if not (frozen := study.frozen):
         return study
-    study.first = bench.run(frozen.first, bench.seeds("dev"), "first program")
+    study.first = bench.run(frozen.first, bench.seeds("dev")[: frozen.attempts[0].score.trials], "first program")
     study.dev, study.unseen = (bench.run(frozen.program, bench.seeds(name), name) for name in ("dev", "unseen"))
     bench.say(f"frozen: {study.scores}")
     if not study.is_weak and not step.rerun:  # It is final, and the workers have its task loaded.
@@ -92,6 +92,6 @@ def _version(episodes: Sequence[Episode]) -> Version:
 
 def _draw_repair(study: Study, folder: RunFolder) -> None:
     picture = folder.picture(study.step)
-    for before, after in zip(study.first, study.dev, strict=True):
+    for before, after in zip(study.first, study.dev, strict=False):
         if after.outcome.task_success and not before.outcome.task_success and not picture.exists():
             write_file(picture, draw_comparison(study.bench.evaluator.pool, before, after))

@@ -78,6 +78,15 @@ def test_the_best_version_stands_even_if_the_actor_submits_a_worse_one(search):
     assert search(Scripted(actor=actor)).best.source == SOLUTION
 
 
+@pytest.mark.parametrize(("threshold", "rounds", "trials"), [(0.98, 0, 25), (0.03, 0, 26), (0.98, 1, 26)])
+def test_extra_seeds_are_spared_once_the_threshold_is_out_of_reach_until_a_race_needs_them(
+    search, threshold, rounds, trials
+):
+    agent = Scripted(actor=lambda toolbox: toolbox.run("pass", [101]))
+    lineage = search(agent, extra_seeds=24, threshold=threshold, rounds=rounds, tuning_rounds=0)
+    assert lineage.best.score.trials == lineage.attempts[0].score.trials == trials
+
+
 def test_an_actor_may_just_submit_the_version_that_it_was_given(search):
     assert search(Scripted(actor=lambda toolbox: toolbox.submit(GRASP)), earlier=GRASP).best.source == GRASP
 

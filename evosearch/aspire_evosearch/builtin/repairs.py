@@ -3,9 +3,10 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import zip_longest
 
-from aspire.agents.jobs import Version
+from aspire.agents.jobs import Version, screen
 from aspire.agents.toolbox import Toolbox
 from aspire.episodes.record import Failure, Outcome
 from aspire_evosearch.builtin.outline import Line
@@ -13,7 +14,7 @@ from aspire_evosearch.builtin.plan import Choice, Plan, describe_change, index_a
 from aspire_evosearch.builtin.repair_table import listed_repairs
 from aspire_evosearch.builtin.situation import Situation
 
-_TRIAL_SEEDS, _BATCH_SEEDS = 3, 25
+_TRIAL_SEEDS = 3
 # Rarer failures come and go with any change, so mending them shows nothing about a repair.
 _AS_GOOD_AS_ALL = 0.98
 # These may shut the fingers on nothing on purpose, to push with them.
@@ -56,28 +57,19 @@ def repairs(situation: Situation, version: Version, diagnosed: Failure) -> Itera
 
 def repair(toolbox: Toolbox, situation: Situation) -> Version:
     """Writes a first program, repairs it while that can help, and returns the best."""
-    best = working = toolbox.run(situation.program(situation.first_plan()), hypothesis="first program")
-    enough = max(toolbox.job.target, _AS_GOOD_AS_ALL)
+    seeds, enough = toolbox.job.seeds, max(toolbox.job.target, _AS_GOOD_AS_ALL)
+    first = partial(toolbox.run, situation.program(situation.first_plan()), hypothesis="first program")
+    best = working = screen(seeds, toolbox.job.target, first)
     while best.score.rate < enough and (attempt := _next_repair(toolbox, situation, working)):
         source, hypothesis, failure, failed = attempt
         trial = toolbox.run(source, [outcome.seed for outcome in failed], hypothesis=hypothesis, fixes=failure)
         if trial.score.successes:
-            complete = _run_while_ahead(toolbox, source, best)
-            if complete.score.successes > best.score.successes:
-                best = working = complete
+            screened = screen(seeds, max(toolbox.job.target, best.score.rate), partial(toolbox.run, source))
+            if screened.score.rate > best.score.rate:
+                best = working = screened
         elif not best.score.successes and _reach(trial.outcomes) > _reach(failed):
             working = trial  # It fails later than before, so the next repair builds on it.
     return best
-
-
-def _run_while_ahead(toolbox: Toolbox, source: str, best: Version) -> Version:
-    """Runs a program on the job's seeds, a batch at a time, until it has failed too often to beat the best."""
-    seeds = toolbox.job.seeds
-    for start in range(0, len(seeds), _BATCH_SEEDS):
-        version = toolbox.run(source, seeds[start : start + _BATCH_SEEDS])
-        if len(version.failed) >= len(best.failed):
-            break
-    return version
 
 
 def _is_plainly_named(line: Line) -> bool:
