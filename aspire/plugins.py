@@ -1,4 +1,4 @@
-"""Finds benchmarks, providers and agents through entry points, so that a lab can add its own."""
+"""Finds benchmarks, providers, agents and robots through entry points, so that a lab can add its own."""
 
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from aspire.contracts.errors import UnknownNameError
 
-Group = Literal["benchmarks", "segmenters", "ik_solvers", "graspers", "planners", "agents"]
+Group = Literal["benchmarks", "segmenters", "ik_solvers", "graspers", "planners", "agents", "robots"]
 
 
 @cache

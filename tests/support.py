@@ -21,8 +21,9 @@ def calls_of(record):
     return [json.loads(line) for line in record.files["trace/calls.jsonl"].splitlines()]
 
 
-def aspire(*arguments, cwd):
-    return subprocess.run([ASPIRE, *map(str, arguments)], cwd=cwd, capture_output=True, text=True, timeout=1500)
+def aspire(*arguments, cwd, typed=None):
+    command = [ASPIRE, *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, input=typed, capture_output=True, text=True, timeout=1500)
 
 
 def overlap(one, other):

@@ -55,7 +55,8 @@ def _software(used: list[Benchmark], segmenters: list[str]) -> dict[str, str]:
     # A program can name any installed back end.
     backends = [point for kind in get_args(Backend) for point in plugins.installed(kind).values()]
     providers = [*(plugins.find("segmenters", name) for name in segmenters), *backends]
-    packages = (type(benchmark).__module__.partition(".")[0] for benchmark in used)
+    modules = (kind.__module__ for benchmark in used for kind in type(benchmark).__mro__)
+    packages = dict.fromkeys(name.partition(".")[0] for name in modules if name not in ("builtins", "typing"))
     distributions = (name for benchmark in used for name in benchmark.distributions)
     return _describe((*_ENGINE, *packages, *(point.module for point in providers)), (*_LIBRARIES, *distributions))
 
@@ -75,4 +76,4 @@ def _files_of(module: str) -> list[Path]:
     origin = Path(spec.origin)
     if origin.stem != "__init__":
         return [origin]
-    return sorted(file for file in origin.parent.rglob("*") if file.suffix in (".py", ".yaml"))
+    return sorted(file for file in origin.parent.rglob("*") if file.suffix in (".py", ".yaml", ".bddl", ".xml"))

@@ -7,7 +7,7 @@ from aspire_envs.robosuite.benchmark import RobosuiteBenchmark
 
 
 def _register() -> None:
-    for benchmark in (LiberoBenchmark, RobosuiteBenchmark):
+    for benchmark in (LiberoBenchmark(), RobosuiteBenchmark()):
         for suite, ids in benchmark.suites.items():
             for task_id in ids:
                 task = {"task": f"{suite}:{task_id}"}

@@ -88,7 +88,8 @@ def scene_items(scene: Scene) -> list[Item]:
         own += [Thing("robot", f"robot{robot.idn}_*|gripper{robot.idn}_*"), Thing("gripper", f"gripper{robot.idn}_*")]
     items = []
     for thing in [*scene.things, *own]:
-        asset, geoms = vocabulary()[thing.asset], flags(thing.geoms)
+        asset = vocabulary().get(thing.asset) or _Asset(names=(thing.asset.replace("_", " "),))
+        geoms = flags(thing.geoms)
         role, words = "scenery" if asset.scenery else "object", (*asset.shape, *asset.material, *asset.words)
         items.append(Item(Appearance(asset.names, asset.colours, words, role, asset.aliases), geoms))
         for part in asset.parts:

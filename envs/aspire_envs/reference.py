@@ -6,17 +6,23 @@ import numpy as np
 
 from aspire.contracts.protocols import Recording
 from aspire.contracts.values import Floats
+from aspire.evaluation.tasks import benchmark_of
+from aspire_envs.libero.benchmark import LiberoBenchmark
 from aspire_envs.libero.scene import LiberoScene, make_env
+from aspire_envs.robosuite.benchmark import RobosuiteBenchmark
 from aspire_envs.robosuite.environments import environment_class, environment_options
 from aspire_envs.stock import ControlEnv, global_seed
 
 
 def new_episode(task: str, seed: int, **options: object) -> Any:
     """Returns a new stock environment at the start of an episode. It has no cameras unless `options` add them."""
-    if task.startswith("libero"):
-        return restart(make_env(task, **options), seed)
+    benchmark = benchmark_of(task)
+    if isinstance(benchmark, LiberoBenchmark):
+        return restart(make_env(benchmark.task_file(task), **options), seed)
+    assert isinstance(benchmark, RobosuiteBenchmark)
+    definition = benchmark.definition(task)
     with global_seed(seed):
-        env = environment_class(task)(**(environment_options(task) | options))
+        env = environment_class(definition)(**(environment_options(definition) | options))
         env.reset()
     return env
 

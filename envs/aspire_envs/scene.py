@@ -15,7 +15,7 @@ ARM_NAMES = ("primary", "secondary")
 
 
 class Thing(NamedTuple):
-    """An object of a scene: its entry in `assets.yaml`, and globs for the `BODY/GEOM` of its geoms, between bars."""
+    """An object: its entry in `assets.yaml` or else its name, and globs for its `BODY/GEOM`, between bars."""
 
     asset: str
     geoms: str

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
+from aspire import plugins
 from aspire.contracts.errors import InputError
 from aspire.contracts.protocols import Simulator
 from aspire.contracts.trials import StartMode
@@ -17,7 +18,7 @@ class RigBenchmark:
     """A twin has a suite of its own, so its trials are never paired with a robot's. A seed numbers a scene."""
 
     suites: Mapping[str, Sequence[str]] = {
-        f"{robot}{kind}": () for robot in ("dobot_xtrainer", "piper") for kind in ("", "_twin")
+        f"{robot}{kind}": () for robot in plugins.installed("robots") for kind in ("", "_twin")
     }
     groups: Mapping[str, Sequence[str]] = {}
     seeds: Mapping[str, range] = {"dev": range(51, 56), "unseen": range(56, 58), "heldout": range(1, 6)}

@@ -14,8 +14,8 @@ from aspire.contracts.kinematics import ArmChain
 from aspire.contracts.values import Floats
 from aspire.scene.chains import extract_chain
 from aspire.scene.transforms import quaternion_of, transform
-from aspire_real.robots import ROBOTS, Capsule, piper
-from aspire_real.settings import ARM_NAMES, WRIST_CAMERAS, PiperRig, RigSettings
+from aspire_real.linkage import Capsule
+from aspire_real.settings import ARM_NAMES, WRIST_CAMERAS, RigSettings
 
 # Commands keep this far inside the joint limits, so that the joints themselves never pass them.
 JOINT_MARGIN_RAD = 0.01
@@ -29,6 +29,7 @@ def rig_spec(rig: RigSettings) -> Any:
     """Returns an `MjSpec` of the arms. Their geoms are named `SIDE/LINK/...`, and collide with nothing yet."""
     spec = mujoco.MjSpec()
     spec.compiler.degree = False
+    spec.compiler.boundmass = spec.compiler.boundinertia = 1e-9  # A short link may have no capsule.
     spec.default.geom.contype = spec.default.geom.conaffinity = 0
     for side in rig.sides:
         _add_arm(spec, rig, side)
@@ -61,7 +62,7 @@ def commandable(rig: RigSettings, side: str) -> Floats:
 
 
 def _add_arm(spec: Any, rig: RigSettings, side: str) -> None:
-    robot, arm = piper(rig.early_firmware) if isinstance(rig, PiperRig) else ROBOTS[rig.robot], rig.arms[side]
+    robot, arm = rig.linkage, rig.arms[side]
     half_yaw = np.radians(arm.base_yaw_deg) / 2
     links = [spec.worldbody.add_body(name=f"{side}/0", pos=arm.base_m, quat=[np.cos(half_yaw), 0, 0, np.sin(half_yaw)])]
     for n, (origin, limits) in enumerate(zip(robot.origins, robot.limits_rad, strict=True), 1):

@@ -5,14 +5,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from aspire import plugins
 from aspire.contracts.errors import InputError
 from aspire.contracts.trials import Program
 from aspire.sandbox.check import check, parse
 from aspire.sandbox.ending import PROGRAM_FILE, ProgramStoppedError, skill_file
-from aspire_real.robots import ROBOTS
 from aspire_real.settings import BASE_FRAME, WRIST_CAMERAS, RigSettings
 
-_EMBODIMENTS = {"libero", "robosuite", *ROBOTS}
+_EMBODIMENTS = {"libero", "robosuite", *plugins.installed("robots")}
 _TAKING_JOINTS = {
     *("move_to_joints", "plan_motion", "solve_ik", "estimate_ticks", "move_synchronized", "plan_synchronized_motion"),
     *("ArmCommand", "Trajectory", "SynchronizedTrajectory"),

@@ -1,21 +1,24 @@
 """A rig's settings: the shipped ones of its robot, and over them a lab's file. `configs/rigs/` explains each."""
 
+from abc import abstractmethod
 from collections.abc import Mapping
 from functools import cache, reduce
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import yaml
-from pydantic import AfterValidator, Field, IPvAnyAddress, ValidationError, model_validator
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
+from aspire import plugins
 from aspire.config import overlay
-from aspire.contracts.errors import InputError, UnknownNameError, explain
+from aspire.contracts.errors import InputError, explain
 from aspire.contracts.geometry import Pose
 from aspire.contracts.trials import Model
 from aspire.contracts.values import Floats
 from aspire.files import parse_mapping, read_text, shipped
-from aspire_real.robots import ROBOTS
+from aspire_real.devices import Follower, Leader
+from aspire_real.linkage import Linkage
 
 ARM_NAMES = {"left": "primary", "right": "secondary"}
 FIXED_CAMERA = "agentview"
@@ -33,8 +36,6 @@ Metres = Annotated[float, Field(ge=-5, le=5)]
 Span = Annotated[tuple[float, float], AfterValidator(_rising)]
 MetreSpan = Annotated[tuple[Metres, Metres], AfterValidator(_rising)]
 Six = Field(min_length=6, max_length=6)
-ServoId = Annotated[int, Field(ge=0, le=252)]
-Baud = Annotated[int, Field(ge=9600, le=4_500_000)]
 
 
 class _Dumper(yaml.SafeDumper):
@@ -107,7 +108,9 @@ class CameraSettings(Model):
 
 
 class ArmSettings(Model):
-    """Where a follower stands, and where it may go."""
+    """Where a follower stands, and where it may go. `link_setting` names the field that says how it is reached."""
+
+    link_setting: ClassVar[str]
 
     base_m: tuple[Metres, Metres, Metres]
     base_yaw_deg: float
@@ -118,74 +121,28 @@ class ArmSettings(Model):
     @property
     def link(self) -> str:
         """The address or the bus by which the follower is reached, or nothing."""
-        raise NotImplementedError
-
-
-class GripperSettings(Model):
-    """A Feetech servo, with its raw positions."""
-
-    port: str | None
-    baud: Baud
-    id: ServoId
-    closed: int = Field(ge=0, le=4095)
-    open: int = Field(ge=0, le=4095)
-    torque_limit: int = Field(ge=1, le=1000)
-
-    @model_validator(mode="after")
-    def _check_travel(self) -> Self:
-        if self.closed == self.open:
-            raise ValueError("closed and open must differ")
-        return self
-
-
-class LeaderSettings(Model):
-    """A leader's Dynamixel servos."""
-
-    port: str | None
-    baud: Baud
-    ids: Annotated[tuple[ServoId, ...], Six]
-    extra_id: ServoId
-    signs: Annotated[tuple[Literal[-1, 1], ...], Six]
-    offsets_rad: Annotated[tuple[float, ...], Six] | None
-    trigger_id: ServoId
-    trigger_closed_deg: float
-    trigger_open_deg: float
-    position_register: Literal[132, 140]
-
-    @model_validator(mode="after")
-    def _check_servos(self) -> Self:
-        if len({*self.ids, self.extra_id, self.trigger_id}) < 8:
-            raise ValueError("each servo needs an id of its own")
-        if self.trigger_closed_deg == self.trigger_open_deg:
-            raise ValueError("the trigger's two angles must differ")
-        return self
-
-
-class DobotArm(ArmSettings):
-    """One side of an X-Trainer."""
-
-    address: IPvAnyAddress | None
-    gripper: GripperSettings
-    leader: LeaderSettings
+        return str(getattr(self, self.link_setting) or "")
 
     @property
-    def link(self) -> str:
-        return str(self.address or "")
-
-
-class PiperArm(ArmSettings):
-    """One side of a PiPER rig."""
-
-    can: str | None
-    leader_can: str | None
+    def leader_link(self) -> str:
+        """The same for a leader that has one of that kind."""
+        return ""
 
     @property
-    def link(self) -> str:
-        return self.can or ""
+    def is_driven_by_leader(self) -> bool:
+        """Whether a leader commands the follower directly, past this computer."""
+        return False
 
 
 class RigSettings(Model):
-    """What every rig has."""
+    """What every rig has. A robot is a subclass, under the entry point `aspire.robots`.
+
+    Attributes:
+        defaults: A file with its settings beyond those of `rigs/common.yaml`. It names no address.
+    """
+
+    defaults: ClassVar[Path]
+    leaders_have_buttons: ClassVar[bool] = False
 
     format_version: Literal[1]
     robot: str
@@ -201,7 +158,7 @@ class RigSettings(Model):
 
     @model_validator(mode="after")
     def _check_joints(self) -> Self:
-        built = np.array(ROBOTS[self.robot].limits_rad)
+        built = np.array(self.linkage.limits_rad)
         for side, arm in self.arms.items():
             lower, upper = np.array(arm.joint_limits_rad).T
             if (lower < built[:, 0]).any() or (upper > built[:, 1]).any():
@@ -212,11 +169,22 @@ class RigSettings(Model):
 
     @model_validator(mode="after")
     def _check_distinct(self) -> Self:
-        leaders = (getattr(self.arms[side], "leader_can", None) for side in self.sides)
+        leaders = (self.arms[side].leader_link for side in self.sides)
         links = [*(self.arms[side].link for side in self.sides), *leaders, *(c.serial for c in self.cameras.values())]
         if twice := next((link for link in links if link and links.count(link) > 1), None):
             raise ValueError(f"{twice} is given for two parts")
         return self
+
+    @property
+    @abstractmethod
+    def linkage(self) -> Linkage: ...
+
+    @abstractmethod
+    def open_follower(self, side: str) -> Follower:
+        """Opens one follower's driver. Only the monitor may command it."""
+
+    def open_leader(self, side: str, follower: Follower) -> Leader:
+        raise InputError(f"The robot {self.robot} has no leader arms.")
 
     @property
     def sides(self) -> tuple[str, ...]:
@@ -244,42 +212,19 @@ class RigSettings(Model):
         return yaml.dump(self.model_dump(mode="json"), Dumper=_Dumper, sort_keys=False, width=120)
 
 
-class DobotRig(RigSettings):
-    """A DOBOT X-Trainer."""
-
-    period_s: float = Field(ge=0.02, le=0.05)
-    servo_gain: int = Field(ge=200, le=1000)
-    estop_alarms: list[int]
-    tower_light: bool
-    button_sensor: bool
-    arms: Mapping[str, DobotArm]
-
-
-class PiperRig(RigSettings):
-    """One or two AgileX PiPERs."""
-
-    period_s: float = Field(ge=0.005, le=0.05)
-    gripper_effort_nm: float = Field(gt=0, le=5)
-    can_interface: str
-    fast_follow: bool
-    early_firmware: bool
-    arms: Mapping[str, PiperArm]
-
-
 def rig_settings(robot: str, *layers: dict[str, Any]) -> RigSettings:
     """Returns a robot's shipped settings, which name no address, overridden by each layer in turn."""
-    if robot not in ROBOTS:
-        raise UnknownNameError.among("robot", robot, ROBOTS)
+    kind: type[RigSettings] = plugins.load("robots", robot)
+    named = {"robot": robot}
     try:
-        kind = PiperRig if robot == "piper" else DobotRig
-        return kind.model_validate(reduce(overlay, layers, _shipped("common") | _shipped(robot)) | {"robot": robot})
+        return kind.model_validate(reduce(overlay, layers, _defaults(kind.defaults) | named) | named)
     except ValidationError as error:
         raise InputError(f"Invalid rig setting: {explain(error)}.") from None
 
 
 @cache
-def _shipped(name: str) -> dict[str, Any]:
-    return read_layer(shipped("configs") / f"rigs/{name}.yaml")
+def _defaults(file: Path) -> dict[str, Any]:
+    return read_layer(shipped("configs") / "rigs/common.yaml") | read_layer(file)
 
 
 def read_layer(file: Path) -> dict[str, Any]:
@@ -304,5 +249,6 @@ def load_rig(robot: str | None = None, file: Path | None = None) -> RigSettings:
     if len(names) > 1:
         raise InputError(f"{file} is for the robot {layer['robot']}, and --robot is {robot}.")
     if not names:
-        raise InputError(f"Name the robot with --robot, or with `robot:` in a rig file: {', '.join(ROBOTS)}.")
+        choices = ", ".join(plugins.installed("robots"))
+        raise InputError(f"Name the robot with --robot, or with `robot:` in a rig file: {choices}.")
     return rig_settings(names.pop(), layer)

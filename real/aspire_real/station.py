@@ -13,11 +13,10 @@ from aspire_real.cameras.realsense import Camera, Shot
 from aspire_real.cameras.sources import camera_context
 from aspire_real.devices import Follower, Leader
 from aspire_real.dobot.follower import DobotFollower
-from aspire_real.dobot.leader import DobotLeader
+from aspire_real.dobot.rig import DobotRig
 from aspire_real.errors import Cause, RigError, UnsetError
-from aspire_real.piper.arms import PiperFollower, PiperLeader
 from aspire_real.safety.monitor import Monitor
-from aspire_real.settings import DobotRig, PiperRig, RigSettings
+from aspire_real.settings import RigSettings
 
 Device = TypeVar("Device", Camera, Follower, Leader)
 
@@ -36,7 +35,7 @@ class Station:
         with ExitStack() as self._opened:
             for side in rig.sides:
                 self._opened.enter_context(owning(rig, side))
-            self.followers = {side: self._keep(open_follower(rig, side)) for side in rig.sides}
+            self.followers = {side: self._keep(rig.open_follower(side)) for side in rig.sides}
             self.monitor = Monitor(rig, self.followers)
             self._lighting = self._opened.enter_context(ThreadPoolExecutor(1))
             self._opened = self._opened.pop_all()
@@ -50,7 +49,7 @@ class Station:
 
     @cached_property
     def leaders(self) -> dict[str, Leader]:
-        return {side: self._keep(open_leader(self.rig, side, follower)) for side, follower in self.followers.items()}
+        return {side: self._keep(self.rig.open_leader(side, follower)) for side, follower in self.followers.items()}
 
     @cached_property
     def cameras(self) -> dict[str, Camera]:
@@ -79,21 +78,7 @@ def check_links(rig: RigSettings) -> None:
     """Raises `InputError` unless the settings say where each follower is."""
     for side in rig.sides:
         if not rig.arms[side].link:
-            raise UnsetError(f"{side}.follower", f"arms.{side}.{'address' if isinstance(rig, DobotRig) else 'can'}")
-
-
-def open_follower(rig: RigSettings, side: str) -> Follower:
-    """Opens one follower's driver."""
-    assert isinstance(rig, DobotRig | PiperRig)
-    return DobotFollower(rig, side) if isinstance(rig, DobotRig) else PiperFollower(rig, side)
-
-
-def open_leader(rig: RigSettings, side: str, follower: Follower) -> Leader:
-    """Opens one leader's driver."""
-    if isinstance(rig, DobotRig):
-        return DobotLeader(rig, side)
-    assert isinstance(rig, PiperRig) and isinstance(follower, PiperFollower)
-    return PiperLeader(rig, side, follower.bus)
+            raise UnsetError(f"{side}.follower", f"arms.{side}.{rig.arms[side].link_setting}")
 
 
 @contextmanager

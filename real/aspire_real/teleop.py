@@ -18,7 +18,7 @@ from aspire_real.devices import LeaderReading
 from aspire_real.dobot.leader import DobotLeader
 from aspire_real.errors import Cause, RigError
 from aspire_real.safety.monitor import Sensed
-from aspire_real.settings import PiperRig, RigSettings
+from aspire_real.settings import RigSettings
 from aspire_real.station import Station
 
 _CAUGHT_UP_RAD, _FASTEST_HAND_RAD = 0.05, 0.25
@@ -78,7 +78,7 @@ class _Side:
 
 def only_listens(rig: RigSettings) -> bool:
     """Whether the leaders share their followers' buses, and so drive them without this computer."""
-    shared = {not rig.arms[side].leader_can for side in rig.sides} if isinstance(rig, PiperRig) else {False}
+    shared = {rig.arms[side].is_driven_by_leader for side in rig.sides}
     if len(shared) > 1:
         raise InputError("Set leader_can for both arms, or for neither.")
     return shared.pop()
@@ -117,7 +117,7 @@ class Teleop:
     ) -> None:
         self._station, self._rig, self._monitor, self._say = station, station.rig, station.monitor, say
         self._listening, self._out, self._record = only_listens(station.rig), out, record
-        self._sides = [_Side(side, engage or isinstance(self._rig, PiperRig)) for side in self._rig.sides]
+        self._sides = [_Side(side, engage or not self._rig.leaders_have_buttons) for side in self._rig.sides]
         self._delays: list[float] = []
         self._cycles, self._seconds = 0, 0.0
         self._said: dict[str, str] = {}

@@ -24,7 +24,7 @@ from aspire_real.benchmark import PROTOCOL, RigBenchmark
 from aspire_real.demonstrations import new_id
 from aspire_real.homing import go_home
 from aspire_real.operators import Operator
-from aspire_real.settings import PiperRig, RigSettings
+from aspire_real.settings import RigSettings
 from aspire_real.station import Station
 
 _AT_HOME_RAD, _OPEN = 0.02, 0.95
@@ -119,7 +119,7 @@ class Session:
 
 def homing_request(rig: RigSettings) -> str:
     """Returns what an operator must agree to before the arms are enabled."""
-    is_shared = isinstance(rig, PiperRig) and not all(rig.arms[side].leader_can for side in rig.sides)
+    is_shared = any(rig.arms[side].is_driven_by_leader for side in rig.sides)
     unplug = " Unplug the leaders from the followers' buses." * is_shared
     return f"The arms will be enabled, let go of what they hold, and go home. Clear their way.{unplug}"
 

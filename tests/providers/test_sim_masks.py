@@ -13,7 +13,7 @@ from aspire.contracts.protocols import Appearance
 from aspire.providers.phrases import match
 from aspire.providers.sim_masks import SimMasks
 from aspire_envs.items import vocabulary
-from aspire_envs.libero.benchmark import LiberoBenchmark, instruction, task_file
+from aspire_envs.libero.benchmark import LiberoBenchmark
 from aspire_envs.robosuite.benchmark import RobosuiteBenchmark
 
 CAMERA = "agentview"
@@ -170,7 +170,9 @@ def test_points(simulator):
 def libero_assets():
     """Returns the asset categories of each LIBERO task."""
     tasks = [f"{suite}:{index}" for suite, indices in LiberoBenchmark.suites.items() for index in indices]
-    declared = {task: re.findall(r" - (\w+)", task_file(task).read_text(encoding="utf-8")) for task in tasks}
+    declared = {
+        task: re.findall(r" - (\w+)", LiberoBenchmark().task_file(task).read_text(encoding="utf-8")) for task in tasks
+    }
     return {task: {"table" if name.endswith("table") else name for name in names} for task, names in declared.items()}
 
 
@@ -197,7 +199,7 @@ def test_what_an_instruction_names_is_in_its_scene():
     unmatched = {
         (task, phrase)
         for task, assets in libero_assets().items()
-        for phrase in nouns.findall(instruction(task).lower())
+        for phrase in nouns.findall(LiberoBenchmark().instruction(task).lower())
         if not any(match(phrase, look) for asset in assets for look in looks(asset))
     }
     assert unmatched == {("libero_10_object:5", "book")}  # LIBERO-Pro put a bowl in the place of that book.
@@ -212,7 +214,10 @@ def test_every_libero_part_is_visible_somewhere():
         wanted = {key for key, _ in unseen}
         if not wanted:
             break
-        task = max(untried, key=lambda task: (len(untried[task] & wanted), "open" in instruction(task).lower()))
+        task = max(
+            untried,
+            key=lambda task: (len(untried[task] & wanted), "open" in LiberoBenchmark().instruction(task).lower()),
+        )
         assets = untried.pop(task)
         with opened(task) as simulator:
             items = simulator.visible_items(CAMERA, simulator.appearances())

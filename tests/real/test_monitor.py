@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from aspire_real.errors import Cause, MotionRefusedError, RigError
-from aspire_real.robots import ROBOTS as KINDS
+from aspire_real.piper.rig import PiperRig
 from aspire_real.safety.envelope import Envelope
 from aspire_real.safety.steering import Steering
 from aspire_real.safety.timing import retime
@@ -292,9 +292,9 @@ def test_an_arm_outside_its_range_is_not_enabled(piper, monkeypatch):
     with at_home(piper):
         pass
     # As if the robot's range ended short of where the arm stands.
-    narrow = KINDS[PIPER]._replace(limits_rad=[(-0.1, 0.1)] * 6)
+    narrow = piper.rig.linkage._replace(limits_rad=[(-0.1, 0.1)] * 6)
     with Station(settings(piper)) as station:
-        monkeypatch.setitem(KINDS, PIPER, narrow)
+        monkeypatch.setattr(PiperRig, "linkage", narrow)
         before = commands(piper)
         with pytest.raises(RigError, match="outside the robot's own range"):
             station.monitor.allow()

@@ -3,8 +3,6 @@
 from typing import Any
 
 from aspire.contracts.errors import EngineError
-from aspire.contracts.trials import StartMode
-from aspire_envs.libero.benchmark import saved_states
 from aspire_envs.stock import global_seed
 
 _MAX_ATTEMPTS = 20
@@ -25,13 +23,9 @@ class FastReset:
             for body in [fixture.get_obj()]
         }
 
-    def __call__(self, seed: int, start: StartMode) -> None:
+    def __call__(self, seed: int) -> None:
         with global_seed(seed):
             self._sample_scene(seed)
-        # Saved states leave out the fixtures, so they go on top of the seeded scene.
-        if start == "saved":
-            self._env.sim.set_state_from_flattened(saved_states(self._task)[seed - 1])
-            self._env.sim.forward()
 
     def _sample_scene(self, seed: int) -> None:
         """Retries a failed placement as LIBERO does, but not for ever, and not on other errors."""

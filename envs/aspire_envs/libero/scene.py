@@ -1,6 +1,7 @@
 """One LIBERO task."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import mujoco
@@ -10,17 +11,17 @@ from aspire.contracts.protocols import Recording
 from aspire.contracts.trials import StartMode
 from aspire.contracts.values import Floats
 from aspire.scene.transforms import transform
-from aspire_envs.libero.benchmark import instruction, saved_states, task_file
+from aspire_envs.libero.benchmark import LiberoBenchmark
 from aspire_envs.libero.reset import FastReset
 from aspire_envs.scene import Scene, Thing
 from aspire_envs.stock import WITHOUT_CAMERAS, ControlEnv, global_seed
 from aspire_envs.textures import Textures
 
 
-def make_env(task: str, **options: object) -> Any:
+def make_env(file: Path, **options: object) -> Any:
     """Returns a stock `ControlEnv` under joint-position control. It has no cameras unless `options` add them."""
     with global_seed(0):
-        return ControlEnv(str(task_file(task)), controller="JOINT_POSITION", **(WITHOUT_CAMERAS | options))
+        return ControlEnv(str(file), controller="JOINT_POSITION", **(WITHOUT_CAMERAS | options))
 
 
 class LiberoScene(Scene):
@@ -34,18 +35,19 @@ class LiberoScene(Scene):
     idle_arms_hold_their_target = False
     gripper_stop = StopCondition("gripper", tolerance=0.05, hold_ticks=59, stall_ticks=5, stall_change=0.005)
 
-    def __init__(self, task: str) -> None:
-        self._textures = Textures()
+    def __init__(self, benchmark: LiberoBenchmark, task: str) -> None:
+        (suite, name), file = task.split(":"), benchmark.task_file(task)
+        self._textures, self._saved_states = Textures(), benchmark.saved_states(task)
         with self._textures.left_out():
-            env = make_env(task).env
-        super().__init__(env, task, int(task.split(":")[1]), task_file(task).stem, instruction(task))
+            env = make_env(file).env
+        super().__init__(env, task, benchmark.suites[suite].index(name), file.stem, benchmark.instruction(task))
         self._reset = FastReset(self.env, task)
 
     @property
     def metadata(self) -> Mapping[str, object]:
         return {
             "suite": self.task.split(":")[0],
-            "init_state_count": len(saved_states(self.task)),
+            "init_state_count": len(self._saved_states),
         }
 
     @property
@@ -59,7 +61,10 @@ class LiberoScene(Scene):
         return self._textures.load()
 
     def reset(self, seed: int, start: StartMode) -> None:
-        self._reset(seed, start)
+        self._reset(seed)
+        if start == "saved":  # Saved states leave out the fixtures, so they go on top of the seeded scene.
+            self.env.sim.set_state_from_flattened(self._saved_states[seed - 1])
+            self.env.sim.forward()
 
     def tool_in_world(self, data: mujoco.MjData, arm: int) -> Floats:
         return transform(data.site("gripper0_grip_site").xpos, data.body("robot0_right_hand").xmat)

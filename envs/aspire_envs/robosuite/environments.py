@@ -1,10 +1,11 @@
 """The stock environments of the Robosuite tasks, and the one that robosuite lacks."""
 
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
-from aspire_envs.robosuite.benchmark import TASKS
+from aspire_envs.robosuite.benchmark import Task
 from aspire_envs.stock import WITHOUT_CAMERAS, robosuite
 
 _ALIGNED_M = _ABOVE_M = 0.02
@@ -29,17 +30,16 @@ class Restack(robosuite.Stack):  # type: ignore[misc]
         )
 
 
-def environment_class(task: str) -> Any:
+def environment_class(task: Task) -> Any:
     """Returns the class of a task's environment."""
-    return robosuite.environments.base.REGISTERED_ENVS[TASKS[task.split(":")[1]].environment]
+    return robosuite.environments.base.REGISTERED_ENVS.get(task.environment) or resolve_name(task.environment)
 
 
-def environment_options(task: str) -> dict[str, object]:
+def environment_options(task: Task) -> dict[str, object]:
     """Returns the protocol's arguments for that class, without cameras."""
-    arms = TASKS[task.split(":")[1]].arms
     return WITHOUT_CAMERAS | {
-        "robots": ["Panda"] * arms,
-        "env_configuration": "single-arm-opposed" if arms == 2 else "default",
+        "robots": ["Panda"] * task.arms,
+        "env_configuration": "single-arm-opposed" if task.arms == 2 else "default",
         "controller_configs": robosuite.load_controller_config(default_controller="JOINT_POSITION"),
         "initialization_noise": None,
     }

@@ -38,6 +38,8 @@ def on_model_of(env: Any) -> Any:
 def _compile_objects(task: Any) -> mujoco.MjModel:
     root = ElementTree.Element("mujoco")
     root.append(task.root.find("compiler"))
+    meshes = {mesh.get("name"): mesh for item in task.mujoco_objects for mesh in item.asset.findall("mesh")}
+    ElementTree.SubElement(root, "asset").extend(meshes.values())
     ElementTree.SubElement(root, "worldbody").extend(copy.deepcopy(item.get_obj()) for item in task.mujoco_objects)
     for element in root.iter():
         element.attrib.pop("material", None)

@@ -10,12 +10,12 @@ from aspire.contracts.protocols import Recording
 from aspire.contracts.trials import StartMode
 from aspire.contracts.values import Floats
 from aspire.scene.transforms import transform
-from aspire_envs.robosuite.benchmark import TASKS
+from aspire_envs.robosuite.benchmark import RobosuiteBenchmark
 from aspire_envs.robosuite.environments import environment_class, environment_options
 from aspire_envs.robosuite.rebuild import on_model_of
 from aspire_envs.robosuite.spill import Spill
 from aspire_envs.scene import Scene, Thing
-from aspire_envs.stock import global_seed
+from aspire_envs.stock import global_seed, robosuite
 
 _THINGS = (
     Thing("robosuite_table", "table/table*"),
@@ -42,11 +42,11 @@ class RobosuiteScene(Scene):
     idle_arms_hold_their_target = True
     gripper_stop = StopCondition("gripper", tolerance=np.inf, hold_ticks=29, min_ticks=30)
 
-    def __init__(self, task: str) -> None:
-        name = task.split(":")[1]
+    def __init__(self, benchmark: RobosuiteBenchmark, task: str) -> None:
+        name, self._definition = task.split(":")[1], benchmark.definition(task)
         with global_seed(0):
-            env = environment_class(task)(**environment_options(task))
-        super().__init__(env, task, list(TASKS).index(name), name, TASKS[name].instruction)
+            env = environment_class(self._definition)(**environment_options(self._definition))
+        super().__init__(env, task, list(benchmark.tasks).index(name), name, self._definition.instruction)
         self._new_env = on_model_of(env)
         self._spill: Spill | None = None
 
@@ -54,7 +54,7 @@ class RobosuiteScene(Scene):
     def metadata(self) -> Mapping[str, object]:
         return {
             "suite_name": self.embodiment,
-            "environment": TASKS[self.name].environment,
+            "environment": type(self.env).__name__,
             "robots": [robot.name for robot in self.env.robots],
             "arms": list(self.arms),
             "camera_names": list(self.cameras),
@@ -62,13 +62,13 @@ class RobosuiteScene(Scene):
 
     @property
     def things(self) -> Sequence[Thing]:
-        return _THINGS
+        return [*_THINGS, *(Thing(name, geoms) for name, geoms in self._definition.things.items())]
 
     def reset(self, seed: int, start: StartMode) -> None:
         with global_seed(seed):
-            self.env = self._new_env(**environment_options(self.task))
+            self.env = self._new_env(**environment_options(self._definition))
             self.env.reset()
-        if TASKS[self.name].environment == "Wipe":
+        if isinstance(self.env, robosuite.Wipe):
             self._spill = Spill(self.env)
             self.after_tick = self._spill.wipe
 

@@ -10,8 +10,8 @@ from aspire_real.dobot import protocol
 from aspire_real.dobot.controller import Dashboard, Feedback, ServoStream
 from aspire_real.dobot.gripper import Gripper
 from aspire_real.dobot.protocol import Mode, Packet
+from aspire_real.dobot.rig import DobotRig
 from aspire_real.errors import Cause, RigError, UnsetError
-from aspire_real.settings import DobotRig
 
 LIGHTS = {"red": 1, "yellow": 2, "green": 3}
 

@@ -5,9 +5,9 @@ import time
 
 from aspire_real.devices import Poller
 from aspire_real.dobot.packets import READ, WRITE, Feetech, ServoPacket
+from aspire_real.dobot.rig import DobotRig
 from aspire_real.dobot.servo_port import ServoPort
 from aspire_real.errors import Cause, RigError, UnsetError
-from aspire_real.settings import DobotRig
 
 GOAL_REGISTER, TORQUE_LIMIT_REGISTER, POSITION_REGISTER = 41, 48, 56
 

@@ -8,9 +8,9 @@ from aspire.contracts.values import Floats
 from aspire_real.devices import LeaderReading
 from aspire_real.dobot import packets
 from aspire_real.dobot.packets import Dynamixel, ServoPacket
+from aspire_real.dobot.rig import DobotRig
 from aspire_real.dobot.servo_port import ServoPort
 from aspire_real.errors import Cause, RigError, UnsetError
-from aspire_real.settings import DobotRig
 
 TORQUE_REGISTER = 64
 RAD_PER_TICK = np.pi / 2048

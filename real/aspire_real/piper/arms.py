@@ -11,8 +11,7 @@ from aspire_real.errors import Cause, RigError, UnsetError
 from aspire_real.piper import frames
 from aspire_real.piper.bus import PiperBus, oldest
 from aspire_real.piper.frames import Frame
-from aspire_real.robots import ROBOTS
-from aspire_real.settings import PiperRig
+from aspire_real.piper.rig import PiperRig
 
 _FAST_FEEDBACK = frames.STATUS, *frames.JOINTS, frames.GRIPPER
 _DRIVER_PERIOD_S = 0.025
@@ -81,7 +80,7 @@ class PiperFollower:
         self.bus.close()
 
     def _targets(self, joints: Floats) -> list[Frame]:
-        return frames.joint_frames(frames.JOINT_TARGETS, np.clip(joints, *np.array(ROBOTS["piper"].limits_rad).T))
+        return frames.joint_frames(frames.JOINT_TARGETS, np.clip(joints, *np.array(self._rig.linkage.limits_rad).T))
 
     def _command(self, outgoing: list[Frame]) -> None:
         ages = self.bus.listen()[1]

@@ -14,7 +14,6 @@ from aspire.contracts.motion import MotionEnd
 from aspire.contracts.values import Floats
 from aspire_real.devices import Follower
 from aspire_real.errors import Cause, MotionRefusedError, RigError
-from aspire_real.robots import ROBOTS
 from aspire_real.safety.course import Request, plan_course
 from aspire_real.safety.envelope import Envelope
 from aspire_real.safety.steering import Steering
@@ -74,7 +73,7 @@ class Monitor:
         with self._owning():
             self._is_allowed = False
             before = self.read().joints  # No arm is enabled while another is faulty.
-            lowest, highest = np.array(ROBOTS[self._rig.robot].limits_rad).T
+            lowest, highest = np.array(self._rig.linkage.limits_rad).T
             # The robot would take the nearest angle within its range for its target, and leap there.
             if (excess := np.maximum(lowest - before, before - highest)).max() > _PAST_RANGE_RAD:
                 raise self._joint_error(excess, Cause.REJECTED, "outside the robot's own range. Turn it back by hand.")

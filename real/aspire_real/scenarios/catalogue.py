@@ -13,8 +13,8 @@ from pydantic import JsonValue, ValidationError, model_validator
 from aspire.contracts.errors import InputError, UnknownNameError, explain
 from aspire.contracts.trials import Model
 from aspire.files import parse_mapping, read_text, shipped
-from aspire_real.robots import ROBOTS
 from aspire_real.spine.profile import Stored
+from aspire_real.twin.layout import LAYOUTS
 
 CAMERAS = {"top": "agentview", "left": "robot0_eye_in_hand", "right": "robot1_eye_in_hand"}
 OTHER_SIDE = {"left": "right", "right": "left"}
@@ -60,7 +60,7 @@ class Fault(Model):
 
     kind: Literal["software", "hardware"]
     about: str
-    robots: list[str] = list(ROBOTS)
+    robots: list[str] = list(LAYOUTS)
     each: Literal["side", "camera"] | None = None
     edits: list[Change] = []
     damage: list[Damage] = []
@@ -136,8 +136,8 @@ class Catalogue:
 
     def faults(self, robot: str) -> dict[str, Fault]:
         """Returns each version of each fault, named as in `camera-unplugged@left`."""
-        if robot not in ROBOTS:
-            raise UnknownNameError.among("robot", robot, ROBOTS)
+        if robot not in LAYOUTS:
+            raise UnknownNameError.among("robot", robot, LAYOUTS)
         return dict(pair for name, f in self._kinds.items() if robot in f.robots for pair in _versions(name, f).items())
 
     def own_edits(self, robot: str) -> dict[str, Fault]:
@@ -147,7 +147,7 @@ class Catalogue:
         """Expands names, each with or without `ROBOT:`. `paper` is the twelve, and `each` every fault alone."""
         found: list[Task] = []
         for own, _, name in (name.strip().rpartition(":") for name in names):
-            robots = [(own or robot or "").lower()] if own or robot else list(ROBOTS)
+            robots = [(own or robot or "").lower()] if own or robot else list(LAYOUTS)
             for each in robots:
                 self.faults(each)
             scenarios = {n.lower(): Task(s.robot, n) for n, s in self.scenarios.items() if s.robot in robots}

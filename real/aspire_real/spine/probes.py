@@ -16,13 +16,15 @@ from aspire_real.dobot.controller import firmware
 from aspire_real.dobot.follower import DobotFollower
 from aspire_real.dobot.gripper import Gripper
 from aspire_real.dobot.leader import DobotLeader
+from aspire_real.dobot.rig import DobotRig
 from aspire_real.errors import Cause, RigError
 from aspire_real.piper.arms import PiperLeader
-from aspire_real.settings import DobotRig, PiperRig, RigSettings
+from aspire_real.piper.rig import PiperRig
+from aspire_real.settings import RigSettings
 from aspire_real.spine.facts import Knowledge, kind_of, nested
 from aspire_real.spine.findings import Finding
 from aspire_real.spine.rig_file import leaves
-from aspire_real.station import open_follower, owning
+from aspire_real.station import owning
 
 _PATIENT_S, _SEARCHING_S = 1.0, 0.3  # Nothing moves, so a busy computer need not be taken for a silent part.
 _FRAMES = 5
@@ -66,7 +68,7 @@ def _ask(known: Knowledge, rig: RigSettings, part: str) -> str:
             with closing(PiperLeader(rig, side, None)) as leader:
                 wait_for(leader.read, 0.05)
                 return "has a bus"
-        with closing(open_follower(rig, side)) as follower:
+        with closing(rig.open_follower(side)) as follower:
             joints = follower.read().joints
             if not isinstance(follower, DobotFollower):
                 follower.read_gripper()

@@ -14,7 +14,7 @@ from aspire.contracts.errors import EngineError, InputError
 from aspire.contracts.trials import Model
 from aspire_real.channel import Caller
 from aspire_real.settings import RigSettings, load_rig, rig_settings
-from aspire_real.twin.layout import twin_rig
+from aspire_real.twin.layout import LAYOUTS, twin_rig
 from aspire_real.twin.scene import Scene
 
 
@@ -125,7 +125,8 @@ def start_twin(
         button_sensor: The DOBOT leaders are of the sensor version.
         replay_frames: Each camera renders one view, and repeats it ever after.
     """
-    rig_settings(robot)
+    if rig_settings(robot).robot not in LAYOUTS:
+        raise InputError(f"The robot {robot} has no twin. These have: {', '.join(LAYOUTS)}.")
     if shared_bus and robot != "piper":
         raise InputError("Only a PiPER's leader can share its follower's bus.")
     with tempfile.TemporaryDirectory(prefix="aspire-twin-", ignore_cleanup_errors=True) as name:

@@ -7,8 +7,7 @@ import numpy as np
 
 from aspire_real.piper import frames, slcan
 from aspire_real.piper.frames import Frame
-from aspire_real.robots import ROBOTS
-from aspire_real.settings import PiperRig
+from aspire_real.piper.rig import PiperRig
 from aspire_real.twin.faults import Faults
 from aspire_real.twin.servos import OTHER_SIDE
 from aspire_real.twin.wires import Selector, Terminal
@@ -139,5 +138,5 @@ class PiperPair:
             and arm.enabled
             and self._mode == frames.CAN_CONTROL
         ):
-            target = np.clip(frames.joints_in(self._targets.values()), *np.array(ROBOTS["piper"].limits_rad).T)
+            target = np.clip(frames.joints_in(self._targets.values()), *np.array(self._rig.linkage.limits_rad).T)
             arm.aim(target, self._speed, _SMOOTHING_S)

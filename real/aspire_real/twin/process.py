@@ -15,7 +15,9 @@ from typing import Any
 from aspire.contracts.errors import AspireError, UnknownNameError
 from aspire_real import channel
 from aspire_real.dobot.follower import LIGHTS
-from aspire_real.settings import DobotRig, PiperRig, rig_settings
+from aspire_real.dobot.rig import DobotRig
+from aspire_real.piper.rig import PiperRig
+from aspire_real.settings import rig_settings
 from aspire_real.twin.eyes import Eyes
 from aspire_real.twin.faults import Faults
 from aspire_real.twin.gauge import Gauge

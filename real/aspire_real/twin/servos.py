@@ -6,7 +6,7 @@ import numpy as np
 
 from aspire_real.dobot import gripper, leader, packets
 from aspire_real.dobot.packets import Dynamixel, Feetech, ServoPacket
-from aspire_real.settings import DobotRig
+from aspire_real.dobot.rig import DobotRig
 from aspire_real.twin.faults import Faults
 from aspire_real.twin.wires import Selector, Terminal
 from aspire_real.twin.world import World

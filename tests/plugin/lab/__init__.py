@@ -1,0 +1,1 @@
+"""A package that adds tasks, a perception provider and a robot."""
