@@ -17,7 +17,7 @@ from pydantic import (
 from aspire import plugins
 from aspire.contracts.errors import InputError, UnknownNameError, explain
 from aspire.contracts.trials import SIM_MASKS, Choices, Conditions, Model, PerceptionData, PerceptionSettings
-from aspire.files import parse_mapping, read_text, shipped
+from aspire.files import read_mapping, shipped
 
 
 class SearchConfig(Model):
@@ -196,7 +196,7 @@ class Config(Choices, PerceptionSettings):
 
 def load_config(file: Path | None = None, **options: object) -> Config:
     """Returns the defaults, overridden by a file and then by the options, which nest as the file does."""
-    return layered_config(parse_mapping(read_text(file), file) if file else {}, given(options))
+    return layered_config(read_mapping(file) if file else {}, given(options))
 
 
 def layered_config(*layers: dict[str, Any]) -> Config:
@@ -220,7 +220,7 @@ def layered_config(*layers: dict[str, Any]) -> Config:
 @cache
 def _defaults() -> dict[str, Any]:
     file = shipped("configs") / "defaults.yaml"
-    return parse_mapping(read_text(file), file)
+    return read_mapping(file)
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import os
+import re
 import secrets
 import shutil
 import tempfile
@@ -17,6 +18,8 @@ from pydantic import BaseModel, ValidationError
 from aspire.contracts.errors import AspireError, InputError, explain
 
 MAX_FILE_BYTES = 1_000_000
+_MAX_VALUES = 100_000
+_OTHER_BASE = re.compile(r"[-+]?0[0-9_]+|[^:]*:.*")
 
 Stored = TypeVar("Stored", bound=BaseModel)
 
@@ -27,11 +30,11 @@ def shipped(folder: str) -> Path:
     return (package / "data" if (package / "data").is_dir() else package.parent) / folder
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
     """Reads a user's UTF-8 file, with or without a byte-order mark and whatever its line endings."""
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
+        if path.stat().st_size > most_bytes:
+            raise InputError(f"{path} is larger than the limit of {most_bytes:,} bytes.")
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it with the encoding UTF-8.") from None
@@ -50,7 +53,27 @@ def read_stored(path: Path, kind: type[Stored]) -> Stored:
 
 
 class _Loader(yaml.SafeLoader):
-    """Refuses a key that is given twice, of which YAML would silently keep the last."""
+    """Spares users YAML's surprises: a lost repeat of a key, 051 as 41, 1:30 as 90, and aliases without end."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._values = 0
+        self._sizes: dict[yaml.Node | None, int] = {}
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node | None:
+        before, is_alias, mark = self._values, self.check_event(yaml.AliasEvent), self.get_mark()
+        node = super().compose_node(parent, index)
+        self._values += self._sizes.get(node, _MAX_VALUES) if is_alias else 1
+        self._sizes[node] = self._values - before
+        if self._values > _MAX_VALUES:
+            raise yaml.MarkedYAMLError(problem=f"it has over the limit of {_MAX_VALUES:,} values", problem_mark=mark)
+        return node
+
+    def compose_scalar_node(self, anchor: Any) -> yaml.ScalarNode:
+        node = super().compose_scalar_node(anchor)
+        if node.tag.endswith((":int", ":float")) and _OTHER_BASE.fullmatch(node.value):
+            node.tag = self.DEFAULT_SCALAR_TAG  # A field that wants a number reads this text as a decimal one.
+        return node
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node, seen = super().compose_mapping_node(anchor), set()
@@ -73,6 +96,19 @@ def parse_mapping(text: str, origin: object) -> dict[str, Any]:
     if not isinstance(content, dict | None):
         raise InputError(f"{origin}, from line 1: it must hold `key: value` lines.")
     return content or {}
+
+
+def read_mapping(file: Path) -> dict[str, Any]:
+    """Reads a user's YAML file."""
+    return parse_mapping(read_text(file), file)
+
+
+def read_model(file: Path, kind: type[Stored]) -> Stored:
+    """Reads and checks a user's YAML file."""
+    try:
+        return kind.model_validate(read_mapping(file))
+    except ValidationError as error:
+        raise InputError(f"{file}: {explain(error)}.") from None
 
 
 def content_hash(content: str | bytes) -> str:

@@ -17,7 +17,7 @@ from aspire.config import Config, layered_config
 from aspire.contracts.errors import InputError, UnknownNameError, explain
 from aspire.contracts.trials import Model
 from aspire.evaluation.programs import library_of
-from aspire.files import parse_mapping, read_text, shipped
+from aspire.files import read_mapping, shipped
 from aspire.library.library import library_names
 
 MAX_RUNS = 10_000
@@ -92,7 +92,7 @@ def read_experiment(choice: str, options: dict[str, Any]) -> Experiment:
     file = Path(choice) if Path(choice).is_file() else examples.get(choice.lower())
     if not file:
         raise UnknownNameError.among("experiment or file", choice, examples)
-    content = parse_mapping(read_text(file), file)
+    content = read_mapping(file)
     try:
         for key in content.keys() - Design.model_fields.keys():
             raise UnknownNameError.among("key", key, Design.model_fields)

@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Sequence
-from itertools import count, pairwise
+from itertools import chain, count, pairwise
 from pathlib import Path
 
 import yaml
@@ -20,7 +20,7 @@ _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n.*?\n---[ \t]*\n", re.DOTALL)
 _FENCED = r"^[ \t]*```.*?(?:^[ \t]*```|\Z)"
 _FENCED_OR_HEADING = re.compile(rf"{_FENCED}|^(#{{2,4}})[ \t]+([^\n]+)", re.DOTALL | re.MULTILINE)
 _PYTHON_FENCE = re.compile(r"^```(?i:python3?|py)[ \t]*$", re.MULTILINE)
-_MAX_STEM, _MAX_DESCRIPTION = 60, 400
+_MAX_STEM, _MAX_DESCRIPTION, _MAX_SECTIONS = 60, 400, 500
 
 
 def import_topics(files: Sequence[Path], folder: Path) -> tuple[list[str], dict[str, str]]:
@@ -34,10 +34,9 @@ def import_topics(files: Sequence[Path], folder: Path) -> tuple[list[str], dict[
     for file in files:
         for title, body, topic in _read_topic(file):
             stem = "-".join(re.findall("[a-z0-9]+", title.lower()))[:_MAX_STEM].rstrip("-") or topic
-            for number in count(1):
-                skill = _as_skill(stem if number == 1 else f"{stem}-{number}", title, body, topic, file)
-                if skill.name not in library or library[skill.name].text == skill.text:
-                    break
+            names, content = chain([stem], (f"{stem}-{number}" for number in count(2))), _content(title, body)
+            name = next(name for name in names if name not in library or library[name].text.endswith(content))
+            skill = _as_skill(name, title, body, topic, file)
             if twin := library[skill.name] if skill.name in library else find_twin(skill, library):
                 merged[skill.name] = twin.name
             else:
@@ -54,6 +53,8 @@ def _read_topic(file: Path) -> list[tuple[str, str, str]]:
         raise InputError(
             f"{file}, from line 1: no subsection. Each skill begins with a heading such as `## Rim grasp`."
         )
+    if len(sections) > _MAX_SECTIONS:
+        raise InputError(f"{file}, from line 1: it has over the limit of {_MAX_SECTIONS} subsections. Split it.")
     return [(title, body, topic) for title, body in sections]
 
 
@@ -103,7 +104,10 @@ def _as_skill(name: str, title: str, body: str, topic: str, file: Path) -> Skill
     prose = re.sub(_FENCED, "", body, flags=re.DOTALL | re.MULTILINE).strip().partition("\n\n")[0]
     description = textwrap.shorten(f"{title}. {re.sub('[*#]', '', prose)}", _MAX_DESCRIPTION, placeholder=" ...")
     front = {"name": name, "description": description, "metadata": {"topic": topic}}
-    text = f"---\n{yaml.safe_dump(front, sort_keys=False, allow_unicode=True)}---\n\n# {title}\n\n{body}\n"
-    evidence = Evidence(author=f"imported from {file.name}")
-    # A sketch is guidance: it defines no function of the skill's name that a program could import.
-    return parse_skill(_PYTHON_FENCE.sub("```text", text), file, evidence)
+    text = f"---\n{yaml.safe_dump(front, sort_keys=False, allow_unicode=True)}---\n{_content(title, body)}"
+    return parse_skill(text, file, Evidence(author=f"imported from {file.name}"))
+
+
+def _content(title: str, body: str) -> str:
+    """A sketch is guidance: it defines no function of the skill's name that a program could import."""
+    return _PYTHON_FENCE.sub("```text", f"\n# {title}\n\n{body}\n")

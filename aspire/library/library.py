@@ -9,7 +9,7 @@ from pathlib import Path
 
 from aspire.contracts.errors import InputError, UnknownNameError
 from aspire.contracts.trials import Program
-from aspire.files import content_hash, parse_mapping, read_stored, read_text, shipped, write_file
+from aspire.files import content_hash, read_mapping, read_stored, read_text, shipped, write_file
 from aspire.library.evidence import Evidence
 from aspire.library.provenance import reverted
 from aspire.library.skill import Skill, line_at, line_of_key, parse_skill, skim_skill
@@ -137,7 +137,7 @@ def needs(skill: Skill) -> list[str]:
 def _stages() -> dict[str, list[str]]:
     """For each earlier state of the shipped library, the tasks that it had learned from."""
     file = shipped("configs") / "libraries.yaml"
-    return parse_mapping(read_text(file), file)
+    return read_mapping(file)
 
 
 def library_names() -> list[str]:

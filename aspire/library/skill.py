@@ -17,6 +17,7 @@ from aspire.sandbox.ending import ProgramStoppedError
 
 TOPICS = ("localize", "grasp", "transport", "manipulation")
 
+_MOST_CHARACTERS = 100_000
 _DOCUMENT = re.compile(r"\s*---[ \t]*\n(.*?\n)---[ \t]*(?:\n|$)(.*)", re.DOTALL)
 _CODE_BLOCK = re.compile(r"^```(?i:python3?|py)[ \t]*\n(.*?)(^```|\Z)", re.DOTALL | re.MULTILINE)
 
@@ -120,6 +121,8 @@ def parse_skill(text: str, origin: object, evidence: Evidence) -> Skill:
 
 def skim_skill(text: str, origin: object, evidence: Evidence) -> Skill:
     """Parses a SKILL.md but not its code, which takes most of the time. That is enough to list or to search it."""
+    if len(text) > _MOST_CHARACTERS:
+        raise InputError(f"{origin}, from line 1: a skill is over the limit of {_MOST_CHARACTERS:,} characters.")
     document = _DOCUMENT.fullmatch(text)
     if not document:
         raise InputError(f"{origin}, line 1: a skill begins with front matter between two `---` lines.")

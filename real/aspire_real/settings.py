@@ -16,7 +16,7 @@ from aspire.contracts.errors import InputError, explain
 from aspire.contracts.geometry import Pose
 from aspire.contracts.trials import Model
 from aspire.contracts.values import Floats
-from aspire.files import parse_mapping, read_text, shipped
+from aspire.files import read_mapping, shipped
 from aspire_real.devices import Follower, Leader
 from aspire_real.linkage import Linkage
 
@@ -99,7 +99,7 @@ class Placement(Model):
 class CameraSettings(Model):
     """One RealSense camera."""
 
-    serial: str | None
+    serial: Annotated[str, Field(coerce_numbers_to_str=True)] | None
     width: int = Field(ge=64, le=4096)
     height: int = Field(ge=64, le=4096)
     fps: int = Field(ge=1, le=300)
@@ -224,27 +224,12 @@ def rig_settings(robot: str, *layers: dict[str, Any]) -> RigSettings:
 
 @cache
 def _defaults(file: Path) -> dict[str, Any]:
-    return read_layer(shipped("configs") / "rigs/common.yaml") | read_layer(file)
-
-
-def read_layer(file: Path) -> dict[str, Any]:
-    """Returns what a rig file says."""
-    return parse_layer(read_text(file), file)
-
-
-def parse_layer(text: str, origin: object) -> dict[str, Any]:
-    """Serial numbers stay as written, where YAML would read 0123 as an octal number."""
-    layer = parse_mapping(text, origin)
-    for name, camera in layer["cameras"].items() if isinstance(layer.get("cameras"), dict) else ():
-        if isinstance(camera, dict) and isinstance(camera.get("serial"), int | float):
-            written = yaml.load(text, yaml.BaseLoader)["cameras"].get(name, {})
-            camera["serial"] = written.get("serial", camera["serial"])
-    return layer
+    return read_mapping(shipped("configs") / "rigs/common.yaml") | read_mapping(file)
 
 
 def load_rig(robot: str | None = None, file: Path | None = None) -> RigSettings:
     """Returns the settings of a robot, or of a rig file, which names its robot."""
-    layer = read_layer(file) if file else {}
+    layer = read_mapping(file) if file else {}
     names = {str(name).lower() for name in (robot, layer.get("robot")) if name}
     if len(names) > 1:
         raise InputError(f"{file} is for the robot {layer['robot']}, and --robot is {robot}.")

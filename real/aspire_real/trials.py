@@ -17,7 +17,7 @@ from aspire.evaluation.evaluator import Episode, Evaluator, Identity, trials_for
 from aspire.evaluation.identity import environment
 from aspire.evaluation.progress import Progress
 from aspire.evaluation.workers import Workers
-from aspire.files import parse_mapping, read_text, shipped, write_folder
+from aspire.files import read_mapping, shipped, write_folder
 from aspire.sandbox.process import ForkServer
 from aspire_real.adapter import RealAdapter
 from aspire_real.benchmark import PROTOCOL, RigBenchmark
@@ -33,7 +33,7 @@ _AT_HOME_RAD, _OPEN = 0.02, 0.95
 def rig_config(rig: RigSettings, file: Path | None = None, **options: Any) -> Config:
     """Returns the settings of a run on a rig: the defaults, then those for rigs, a user's file and the options."""
     files = [shipped("configs") / "rigs/runs.yaml", *([file] if file else [])]
-    layers = [parse_mapping(read_text(each), each) for each in files]
+    layers = [read_mapping(each) for each in files]
     config = layered_config({"exemplars": rig.exemplars}, *layers, given(options))
     if config.perception == SIM_MASKS:
         raise InputError(f"{SIM_MASKS} reads a simulator's mind, and a rig has only cameras. Use exemplar or sam3.")

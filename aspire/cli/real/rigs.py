@@ -37,7 +37,8 @@ def chosen_rig(
 ) -> Iterator[Chosen]:
     """With a twin, only the limits and the exemplars are taken from a rig file, and so never an address."""
     from aspire.contracts.errors import InputError
-    from aspire_real.settings import load_rig, read_layer
+    from aspire.files import read_mapping
+    from aspire_real.settings import load_rig
     from aspire_real.twin.control import start_twin
     from aspire_real.twin.layout import limits_for_twin
     from aspire_real.twin.scene import load_scene
@@ -49,7 +50,7 @@ def chosen_rig(
         yield Chosen(rig, None)
         return
     with start_twin(rig.robot, laid_out, **twin_options) as twin:
-        yield Chosen(twin.rig.changed(limits_for_twin(rig, read_layer(file) if file else {})), twin)
+        yield Chosen(twin.rig.changed(limits_for_twin(rig, read_mapping(file) if file else {})), twin)
 
 
 def new_folder(out: Path | None, kind: str) -> Path:

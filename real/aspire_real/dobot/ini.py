@@ -12,6 +12,7 @@ from aspire_real.settings import rig_settings
 
 _CAMERAS = {"top": "agentview", "left": "robot0_eye_in_hand", "right": "robot1_eye_in_hand"}
 _UPSIDE_DOWN = ("top", "right")
+_MOST_BYTES = 50_000  # configparser takes quadratic time over faulty lines.
 
 
 def import_ini(file: Path) -> dict[str, Any]:
@@ -61,7 +62,7 @@ class _Ini:
         self._file = file
         parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))
         try:  # An indented line would otherwise count as part of the value above it.
-            parser.read_string(re.sub(r"(?m)^[ \t]+", "", read_text(file)))
+            parser.read_string(re.sub(r"(?m)^[ \t]+", "", read_text(file, _MOST_BYTES)))
         except configparser.Error as error:
             line = getattr(error, "lineno", None) or getattr(error, "errors", [[1]])[0][0]
             raise InputError(f"{file}, line {line}: expected a new [SECTION] or a new `key = value`.") from None

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from string import Template
-from typing import Any, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
-from pydantic import JsonValue, ValidationError, model_validator
+from pydantic import JsonValue, model_validator
 
-from aspire.contracts.errors import InputError, UnknownNameError, explain
+from aspire.contracts.errors import InputError, UnknownNameError
 from aspire.contracts.trials import Model
-from aspire.files import parse_mapping, read_text, shipped
+from aspire.files import read_model, shipped
 from aspire_real.spine.profile import Stored
 from aspire_real.twin.layout import LAYOUTS
 
@@ -125,10 +125,9 @@ class Catalogue:
     """The shipped faults, and those of one more file. Only the shipped ones are drawn at random."""
 
     def __init__(self, more: Path | None = None) -> None:
-        self._shipped = _File(**self._read(shipped("fault_scenarios") / "faults.yaml"))
-        self._more = _File(**self._read(more)) if more else _File()
-        self.scenarios = _File(**self._read(shipped("fault_scenarios") / "scenarios.yaml")).scenarios
-        self.scenarios.update(self._more.scenarios)
+        self._shipped = _read(shipped("fault_scenarios") / "faults.yaml")
+        self._more = _read(more) if more else _File()
+        self.scenarios = _read(shipped("fault_scenarios") / "scenarios.yaml").scenarios | self._more.scenarios
 
     @cached_property
     def _kinds(self) -> dict[str, Fault]:
@@ -191,16 +190,12 @@ class Catalogue:
                     raise InputError(f"{name} cannot be planted with {', '.join(chosen)}: they break the same thing.")
         return chosen
 
-    @staticmethod
-    def _read(file: Path) -> dict[str, Any]:
-        content = parse_mapping(read_text(file), file)
-        try:
-            names = _File(**content).faults
-        except ValidationError as error:
-            raise InputError(f"{file}: {explain(error)}.") from None
-        if odd := [name for name in names if name != name.lower() or not name.replace("-", "").isalnum()]:
-            raise InputError(f"{file}: a fault's name has small letters, digits and hyphens only, unlike {odd[0]}.")
-        return content
+
+def _read(file: Path) -> _File:
+    content = read_model(file, _File)
+    if odd := [name for name in content.faults if name != name.lower() or not name.replace("-", "").isalnum()]:
+        raise InputError(f"{file}: a fault's name has small letters, digits and hyphens only, unlike {odd[0]}.")
+    return content
 
 
 def _versions(name: str, fault: Fault) -> dict[str, Fault]:

@@ -8,12 +8,13 @@ from contextlib import suppress
 from typing import Any
 
 from aspire.contracts.errors import InputError
+from aspire.files import parse_mapping
 from aspire_real.dobot.controller import Dashboard
 from aspire_real.dobot.packets import Feetech
 from aspire_real.dobot.servo_port import ServoPort
 from aspire_real.scenarios.catalogue import Change, Damage, Fault, partner
 from aspire_real.scenarios.lab import Lab
-from aspire_real.settings import load_rig, parse_layer
+from aspire_real.settings import load_rig
 from aspire_real.spine.facts import dotted, kind_of
 from aspire_real.spine.objections import addresses_in, is_outside
 from aspire_real.spine.rig_file import leaves, setting_edit
@@ -171,7 +172,7 @@ class Injector:
     def _settings(self) -> dict[str, Any]:
         """Returns nothing while the rig file cannot be parsed."""
         try:
-            return dict(dotted(parse_layer(self._workspace.read("rig.yaml") or "", "rig.yaml")))
+            return dict(dotted(parse_mapping(self._workspace.read("rig.yaml") or "", "rig.yaml")))
         except InputError:
             return {}
 

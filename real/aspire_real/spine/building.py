@@ -9,9 +9,9 @@ from typing import Any
 from pydantic import JsonValue
 
 from aspire.contracts.errors import InputError, UnknownNameError
-from aspire.files import content_hash, parse_mapping, read_text, shipped, write_file
+from aspire.files import content_hash, read_mapping, shipped, write_file
 from aspire_real.dobot.ini import import_ini
-from aspire_real.settings import WRIST_CAMERAS, RigSettings, load_rig, read_layer, rig_settings
+from aspire_real.settings import WRIST_CAMERAS, RigSettings, load_rig, rig_settings
 from aspire_real.spine.doctor import examine
 from aspire_real.spine.facts import CATEGORIES, Claim, Fact, Knowledge, Mutability, category_of, dotted, nested
 from aspire_real.spine.manuals import read_manual
@@ -137,7 +137,7 @@ def _claims(values: Mapping[str, JsonValue], kind: str, name: str) -> Claims:
 
 def _stated(file: Path, kind: str) -> Claims:
     """Reads a template or an answers file."""
-    content = parse_mapping(read_text(file), file)
+    content = read_mapping(file)
     if content.pop("format_version", 1) != 1:
         raise InputError(f"{file} comes from a newer version of aspire.")
     values: dict[str, JsonValue] = {}
@@ -182,7 +182,7 @@ def _rig_claims(known: Knowledge, file: Path, sources: Sources, has_file: bool) 
         )
     rig = load_rig(driver, file)
     if sources.broken:
-        return claims + _claims(said(rig, read_layer(file)), "broken", file.name)
+        return claims + _claims(said(rig, read_mapping(file)), "broken", file.name)
     return claims + _claims(said(rig) | dict(_unused(known, rig)), "workspace", file.name)
 
 

@@ -69,7 +69,7 @@ class Log(Generic[Line]):
 
     def read(self) -> list[Line]:
         entries = []
-        for line in self._file.read_bytes().splitlines() if self._file.exists() else ():
+        for line in self._file.read_text("utf-8-sig", "replace").split("\n") if self._file.exists() else ():
             with suppress(ValidationError):
                 entries.append(self._kind.model_validate_json(line))
         return entries

@@ -9,7 +9,8 @@ from contextlib import suppress
 from pydantic import JsonValue
 
 from aspire.contracts.errors import InputError
-from aspire_real.settings import parse_layer, rig_settings
+from aspire.files import parse_mapping
+from aspire_real.settings import rig_settings
 from aspire_real.spine.evidence import files_run_by, needs_vouching
 from aspire_real.spine.profile import Profile
 from aspire_real.spine.refusals import text_refusal
@@ -63,6 +64,6 @@ def objections(edit: Edit, profile: Profile, workspace: Workspace, addresses: Co
 
 def _settings(driver: str, text: str) -> dict[str, JsonValue]:
     try:
-        return leaves(rig_settings(driver, parse_layer(text.removeprefix("\ufeff"), "the rig file")))
+        return leaves(rig_settings(driver, parse_mapping(text.removeprefix("\ufeff"), "the rig file")))
     except InputError:
         return {}

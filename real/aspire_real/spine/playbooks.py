@@ -8,7 +8,7 @@ from pydantic import Field, ValidationError
 
 from aspire.contracts.errors import InputError, explain
 from aspire.contracts.trials import Model
-from aspire.files import parse_mapping, read_text, shipped
+from aspire.files import read_mapping, shipped
 from aspire_real.spine.facts import Knowledge, kind_of
 from aspire_real.spine.findings import Finding
 from aspire_real.spine.profile import Stored
@@ -40,7 +40,7 @@ def load_playbooks(own: Path | None = None) -> list[Playbook]:
     playbooks: list[Playbook] = []
     for file in filter(None, (own, shipped("configs") / "playbooks.yaml")):
         try:
-            playbooks += _File(**parse_mapping(read_text(file), file)).playbooks.values()
+            playbooks += _File(**read_mapping(file)).playbooks.values()
         except ValidationError as error:
             raise InputError(f"{file}: {explain(error)}.") from None
     return playbooks

@@ -116,5 +116,7 @@ def accepted(facts: Sequence[Fact]) -> Knowledge:
 
 
 def _hashes(folder: Path) -> dict[str, str]:
+    """Of the text, so that a profile which git has checked out with other line endings is still sealed."""
     files = {name: folder / f"{name}.json" for name in _SEALED}
-    return {name: sha256(file.read_bytes()).hexdigest() if file.is_file() else "none" for name, file in files.items()}
+    texts = {name: file.read_text("utf-8-sig", "replace") if file.is_file() else "" for name, file in files.items()}
+    return {name: sha256(text.encode()).hexdigest() for name, text in texts.items()}

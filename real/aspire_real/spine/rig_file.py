@@ -8,7 +8,8 @@ import yaml
 from pydantic import JsonValue
 
 from aspire.contracts.errors import InputError
-from aspire_real.settings import RigSettings, load_rig, parse_layer
+from aspire.files import parse_mapping
+from aspire_real.settings import RigSettings, load_rig
 from aspire_real.spine.facts import Knowledge, dotted, nested
 from aspire_real.spine.workspace import Edit, Workspace
 
@@ -35,10 +36,10 @@ def with_settings(text: str, values: Mapping[str, JsonValue], file: str) -> str:
     """Returns YAML with some values changed, or raises `InputError` if that would change anything else."""
     mark = "\ufeff" * text.startswith("\ufeff")
     text = text.removeprefix(mark)
-    wanted = dict(dotted(parse_layer(text, file))) | dict(values)
+    wanted = dict(dotted(parse_mapping(text, file))) | dict(values)
     for key, value in values.items():
         text = _with_setting(text, yaml.compose(text, yaml.SafeLoader), key.split("."), value)
-    if dict(dotted(parse_layer(text, file))) != wanted:
+    if dict(dotted(parse_mapping(text, file))) != wanted:
         raise InputError(f"{', '.join(values)} cannot be changed alone in {file}. Does it use a YAML anchor?")
     return mark + text
 

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from PIL import ImageColor
-from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from aspire.contracts.errors import InputError, UnknownNameError, explain
+from aspire.contracts.errors import UnknownNameError
 from aspire.contracts.trials import Model
-from aspire.files import parse_mapping, read_text, shipped
+from aspire.files import read_model, shipped
 from aspire_real.settings import Metres
 
 Size = Annotated[float, Field(ge=0.005, le=0.4)]
@@ -60,8 +60,4 @@ def load_scene(name: str | Path) -> Scene:
     known = {file.stem: file for file in sorted((shipped("configs") / "scenes").glob("*.yaml"))}
     if str(name) not in known and not Path(name).suffix and not Path(name).is_file():
         raise UnknownNameError.among("scene", str(name), [*known, "or a YAML file"])
-    file = known.get(str(name), Path(name))
-    try:
-        return Scene.model_validate(parse_mapping(read_text(file), file))
-    except ValidationError as error:
-        raise InputError(f"{file}: {explain(error)}.") from None
+    return read_model(known.get(str(name), Path(name)), Scene)
