@@ -1,7 +1,7 @@
 """Finds the first thing that went wrong, from the trace alone: it knows only what the robot could sense."""
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import compress, count, takewhile
 
 from aspire.contracts.errors import ErrorCode
 from aspire.contracts.observation import EMPTY_OPENING
@@ -50,13 +50,19 @@ def diagnose(calls: Sequence[Call], ending: Ending, verdict: Judgement | None = 
 
 
 def _failed_calls(calls: Sequence[Call], ending: Ending) -> Iterator[_Finding]:
+    moves = (call.ticks[1] > call.ticks[0] or (call.error_code and _is_motion(call)) for call in calls)
+    last_move = max(compress(count(), moves), default=-1)
     for index, call in enumerate(calls):
         if not isinstance(call.result, dict):  # It raised, and the program may have caught that.
             mattered = call is calls[-1] and ending.reason is TerminationReason.INVALID_VALUE
-        else:  # A query that failed did no harm if the program went on to move the robot all the same.
-            mattered = "truncated" in call.result or call.ticks[1] == calls[-1].ticks[1]
+        else:  # A query that failed did no harm if the program went on to move the robot, or to try.
+            mattered = _is_motion(call) or index > last_move
         if call.error_code and mattered and not _was_mended(calls, index):
             yield index, _FAILURES.get(call.error_code, Failure.PROGRAM_ERROR), call.error or ""
+
+
+def _is_motion(call: Call) -> bool:
+    return isinstance(call.result, dict) and "truncated" in call.result
 
 
 def _was_mended(calls: Sequence[Call], index: int) -> bool:

@@ -7,7 +7,7 @@ HEADER = (
 )
 CASES = {
     "nothing_found": (HEADER + "found = localize_object('banana')\nfound.geometry.pose", 2),
-    "unreachable": (HEADER + "move_to_pose(at(2, 0, 0))\nclose_gripper()", 2),
+    "unreachable": (HEADER + "localize_object('banana')\nmove_to_pose(at(2, 0, 0))", 3),
     "stalled": (HEADER + "move_linear(at(0, 0, -0.45))", 2),
     "closed_on_nothing": (HEADER + "close_gripper()\nmove_linear(at(0, 0, 0.05))", 2),
     "out_of_ticks": (HEADER + "for side in [1, 0] * 9: move_linear(at(0, 0.2 * side, 0))", 2),
