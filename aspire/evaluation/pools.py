@@ -19,7 +19,7 @@ _Entry = tuple[Callable[[Worker], Any], Future[Any]]
 _BACKLOG_WORTH_A_CHANGE = 4
 _PATIENCE_S = 0.2
 # An agent waits for its few episodes before it can think on, so long queues make way for them.
-_FEW, _MAKING_WAY_S = 25, 10.0
+_FEW, _MAKING_WAY_S = 20, 5.0
 # A call to Ray costs the driver a millisecond. Beyond this rate, of over a hundred cores, work goes in batches.
 _CALLS_A_SECOND, _LARGEST_BATCH = 100, 16
 
@@ -36,6 +36,7 @@ class Pool:
         self._urgent: dict[str, deque[_Entry]] = defaultdict(deque)
         self._tasks: dict[Host, str] = {}
         self._waiting_since: dict[str, float] = {}
+        self._is_bulk: dict[str, bool] = defaultdict(bool)
         self._threads: list[threading.Thread] = []
         self._closed = False
 
@@ -61,6 +62,7 @@ class Pool:
             if not self._length(task):
                 self._waiting_since[task] = time.monotonic()
             (self._urgent if urgent else self._queues)[task].extend(entries)
+            self._is_bulk[task] = self._length(task) > _FEW  # It stays so as it drains, since more will often follow.
             self._changed.notify_all()
         return [future for _, future in entries]
 
@@ -126,12 +128,16 @@ class Pool:
         return len(self._queues[task]) + len(self._urgent[task])
 
     def _unserved(self) -> str | None:
-        """Returns the task with the shortest queue that no worker holds."""
+        """Of the tasks that no worker holds, returns the first that asked for few, or else the shortest."""
         waiting = (task for task in self._waiting_since.keys() - self._tasks.values() if self._length(task))
-        return min(waiting, key=lambda task: (self._length(task), self._waiting_since[task]), default=None)
+        return min(
+            waiting,
+            key=lambda task: (self._is_bulk[task] * self._length(task), self._waiting_since[task]),
+            default=None,
+        )
 
     def _kept_waiting(self, held: str) -> str | None:
-        if len(self._queues[held]) > _FEW and (task := self._unserved()) and self._length(task) <= _FEW:
+        if self._is_bulk[held] and (task := self._unserved()) and not self._is_bulk[task]:
             return task if time.monotonic() > self._waiting_since[task] + _MAKING_WAY_S else None
         return None
 

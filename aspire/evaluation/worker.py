@@ -1,6 +1,7 @@
 """A simulator and a sandbox, kept warm on one task. The same class runs in-process and as a Ray actor."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from aspire.contracts.protocols import Simulator
@@ -14,14 +15,17 @@ from aspire.scene.memory import release_freed_memory
 
 Result = TypeVar("Result")
 
+# Several agents at once keep calling a worker back. A sweep visits each task once, and so holds one model.
+_REMEMBERED_VISITS, _KEPT = 12, 2
+
 
 class Worker:
-    """Runs episodes one at a time. It holds one task's model, so changing the task costs a few seconds."""
+    """Runs episodes one at a time. Changing the task costs a few seconds, so it keeps those that it is often back at."""
 
     def __init__(self) -> None:
         self._server = ForkServer()
-        self._task = ""
-        self._simulator: Simulator | None = None
+        self._simulators: dict[str, Simulator] = {}
+        self._visits: deque[str] = deque(maxlen=_REMEMBERED_VISITS)
 
     def do(self, work: Callable[["Worker"], Result]) -> Result:
         """Calls a function here, where the simulator is."""
@@ -32,18 +36,21 @@ class Worker:
         return run_episode(simulator, self._server, trial, environment(trial.task, trial.conditions))
 
     def simulator(self, task: str) -> Simulator:
-        if self._simulator is None or task != self._task:
-            self._leave_task()
-            self._simulator, self._task = benchmark_of(task).open(task), task
+        if not self._visits or task != self._visits[-1]:
+            self._visits.append(task)
+        if task not in self._simulators:
+            often = dict.fromkeys(each for each in reversed(self._visits) if self._visits.count(each) > 1)
+            self._keep_only([each for each in often if each in self._simulators][:_KEPT])
+            self._simulators[task] = benchmark_of(task).open(task)
             release_freed_memory()
-        return self._simulator
+        return self._simulators[task]
 
     def close(self) -> None:
-        self._leave_task()
+        self._keep_only([])
         self._server.close()
 
-    def _leave_task(self) -> None:
-        if self._simulator is not None:
-            self._simulator.close()
-            self._simulator = None
+    def _keep_only(self, tasks: Sequence[str]) -> None:
+        if leaving := self._simulators.keys() - tasks:
+            for task in leaving:
+                self._simulators.pop(task).close()
             release_freed_memory()

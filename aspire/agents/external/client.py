@@ -50,7 +50,9 @@ def ask(folder: Path, **request: Any) -> dict[str, Any]:
         try:
             return dict(json.loads(stream.readline()))
         except (OSError, ValueError):
-            raise JobError("The run has stopped. When it is resumed, this job goes on where it stood.") from None
+            raise JobError(
+                "The run has stopped. Once it is resumed, `aspire job claim` gives this job again, as it stood."
+            ) from None
 
 
 def own_folder() -> Path | None:
