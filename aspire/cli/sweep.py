@@ -54,7 +54,9 @@ def sweep(
         if differences:
             progress.say("\n- ".join(["How this differs from the published set-up:", *differences]))
         if not dry_run:
-            stopped = work.run(folder, shared, progress, lambda *run: wandb and mirror(folder, wandb, progress, run))
+            stopped = work.run(
+                folder, shared, progress, lambda *run: wandb and mirror(folder, wandb, progress, run, shared.stopping)
+            )
     if dry_run:
         return show_estimates(work.estimates(), workers, as_json)
     comparisons = compare_folders([folder]) if ablating and not stopped else []

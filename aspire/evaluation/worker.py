@@ -20,7 +20,7 @@ _REMEMBERED_VISITS, _KEPT = 12, 2
 
 
 class Worker:
-    """Runs episodes one at a time. Changing the task costs a few seconds, so it keeps those that it is often back at."""
+    """Runs episodes one at a time. Changing the task costs seconds, so it keeps those that it is often back at."""
 
     def __init__(self) -> None:
         self._server = ForkServer()

@@ -1,36 +1,51 @@
 """Has results copied to wandb, by a process of its own, so that nothing there can stop or spoil a run."""
 
+import math
 import os
-import subprocess
 import sys
+import threading
+import time
+from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 
 from aspire.evaluation.progress import Progress
 
-_TIMEOUT_S = 900
+_TIMEOUT_S, _POLL_S = 900, 0.2
 
 
-def mirror(folder: Path, mode: str, progress: Progress, only: tuple[str, int] | None = None) -> bool:
+def mirror(
+    folder: Path,
+    mode: str,
+    progress: Progress,
+    only: tuple[str, int] | None = None,
+    stopping: threading.Event | None = None,
+) -> bool:
     """Mirrors a folder's runs, or `only` one arm's repeat. Returns whether that worked, and otherwise says why not."""
     command = [sys.executable, "-P", "-m", "aspire.reports.wandb_log", str(folder), *map(str, only or ())]
     environment = os.environ | {"WANDB_MODE": mode, "WANDB_ERROR_REPORTING": "false"}
     try:
-        ended = subprocess.run(
-            command,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=_TIMEOUT_S if only else None,
-            check=False,
-        )
-    except (subprocess.TimeoutExpired, OSError) as error:
+        with Popen(command, env=environment, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, text=True) as process:
+            printed, errors = _await(process, _TIMEOUT_S if only else math.inf, stopping or threading.Event())
+    except OSError as error:
         trouble = str(error)
     else:
-        for line in ended.stdout.splitlines():
+        for line in printed.splitlines():
             progress.say(f"wandb: {line}")
-        if not ended.returncode:
+        if not process.returncode:
             return True
-        trouble = (ended.stderr.strip().splitlines() or [f"status {ended.returncode}"])[-1]
+        trouble = (errors.strip().splitlines() or [f"status {process.returncode}"])[-1]
     progress.say(f"wandb failed: {trouble} Nothing is lost: `aspire export {folder} --wandb {mode}` tries again.")
     return False
+
+
+def _await(process: Popen[str], seconds: float, stopping: threading.Event) -> tuple[str, str]:
+    """A scheduler that ends the command leaves no time for an upload."""
+    deadline = time.monotonic() + seconds
+    try:
+        while time.monotonic() < deadline and not stopping.is_set():
+            with suppress(TimeoutExpired):
+                return process.communicate(timeout=_POLL_S)
+        raise TimeoutError("The command is ending." if stopping.is_set() else f"It took over {seconds} s.")
+    finally:
+        process.kill()

@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -141,6 +142,8 @@ def test_learning_arms_inherit_a_library_and_wandb_holds_our_numbers(api, few_ro
     assert not mirror(out, "offline", log, ("source", 0))
     assert "Nothing is lost" in log.lines[-1]
     monkeypatch.delenv("WANDB_PROJECT")
+    (stopping := threading.Event()).set()
+    assert (mirror(out, "offline", log, ("source", 0), stopping), "is ending" in log.lines[-1]) == (False, True)
     known = source.stored("wandb.json")["id"]
     assert [mirror(out, "offline", log, ("source", 0)) for _ in range(2)] == [True, True]
     assert next(source.folder.glob("wandb/offline-run-*")).name.endswith(known)
