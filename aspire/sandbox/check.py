@@ -1,6 +1,7 @@
 """Explains what programs may not contain. This gives clear messages; the boundary is the process."""
 
 import ast
+import marshal
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
@@ -31,6 +32,14 @@ def parse(source: str, file: str = PROGRAM_FILE) -> ast.Module:
 
 
 @lru_cache(256)  # Every episode brings the same skills again.
+def compiled(source: str, file: str = PROGRAM_FILE) -> bytes:
+    """Checks a program, and returns its code as `marshal` writes it."""
+    check(source, file)
+    with warnings.catch_warnings(action="ignore"):
+        return marshal.dumps(compile(source, file, "exec", dont_inherit=True, optimize=0))
+
+
+@lru_cache(256)
 def check(source: str, file: str = PROGRAM_FILE) -> None:
     """Raises `ProgramStoppedError` for the first thing that a program may not contain."""
     problems = list(_problems(parse(source, file)))

@@ -1,6 +1,7 @@
 """What runs inside the sandbox: the program, its skills, and stubs that forward tool calls to the host."""
 
 import builtins
+import marshal
 import socket
 import sys
 import traceback
@@ -16,7 +17,7 @@ from aspire.contracts.motion import RUNNING_EMBODIMENT
 from aspire.contracts.results import PROGRAM_TYPES
 from aspire.contracts.values import Value
 from aspire.sandbox.channel import GuestEnd, MessageError, Remote
-from aspire.sandbox.ending import PROGRAM_FILE, Stack, TerminationReason, is_program_file, skill_file
+from aspire.sandbox.ending import Stack, TerminationReason, is_program_file
 from aspire.sandbox.plain import plain, shape_of
 
 _LISTED_NUMBERS = 2000
@@ -78,9 +79,9 @@ class Guest:
         try:
             for name, code in job["skills"].items():
                 skill_scope = dict(shared)
-                exec(compile(code, skill_file(name), "exec"), skill_scope)
+                exec(marshal.loads(code), skill_scope)
                 setattr(skills, name, self._announced(name, skill_scope[name]))
-            exec(compile(job["source"], PROGRAM_FILE, "exec"), scope)
+            exec(marshal.loads(job["program"]), scope)
         except BaseException as error:  # noqa: BLE001  (Whatever the program raises is its result.)
             ending = _describe(error, scope)
         reason, message, stack = ending

@@ -16,7 +16,7 @@ from pydantic import Field, JsonValue, TypeAdapter, ValidationError
 from aspire.contracts.errors import EngineError, ToolError
 from aspire.contracts.trials import Limits, Program
 from aspire.sandbox.channel import HostEnd, MessageError
-from aspire.sandbox.check import check
+from aspire.sandbox.check import compiled
 from aspire.sandbox.ending import ProgramStoppedError, Stack, TerminationReason, is_program_file, skill_file
 from aspire.sandbox.plain import plain
 from aspire.sandbox.process import ForkServer
@@ -58,11 +58,11 @@ def run_program(server: ForkServer, program: Program, tools: Tools, limits: Limi
     """Checks a program and runs it to its end, whatever that is."""
     session = _Session(program, tools, limits)
     try:
-        check(program.source)
-        for name, code in program.skills.items():
-            check(code, skill_file(name))
+        code = compiled(program.source)
+        skills = {name: compiled(source, skill_file(name)) for name, source in program.skills.items()}
+        job = {"tools": tools.names, "embodiment": tools.embodiment, "program": code, "skills": skills}
         with server.child(limits) as (connection, crash_report), closing(HostEnd(connection)) as channel:
-            return session.serve(connection, channel, crash_report)
+            return session.serve(job, connection, channel, crash_report)
     except ProgramStoppedError as stop:
         return session.ending(stop.reason, str(stop), stop.stack)
 
@@ -79,10 +79,9 @@ class _Session:
     def ending(self, reason: TerminationReason, message: str, stack: Stack, result: JsonValue = None) -> Ending:
         return Ending(reason, message, stack or self.stack, result, self.output.getvalue(), tuple(self._called))
 
-    def serve(self, connection: socket.socket, channel: HostEnd, crash_report: BinaryIO) -> Ending:
+    def serve(self, job: object, connection: socket.socket, channel: HostEnd, crash_report: BinaryIO) -> Ending:
         deadline = time.monotonic() + self._limits.wall_s
         connection.settimeout(self._limits.wall_s)
-        job = {"tools": self._tools.names, "embodiment": self._tools.embodiment} | self._program.model_dump()
         try:
             channel.send(job)
             while (remaining_s := deadline - time.monotonic()) > 0:

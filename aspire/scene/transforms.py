@@ -77,6 +77,12 @@ def tool_rotation(approach: Floats, closing: Floats, closing_in_tool: Floats) ->
 
 
 def _hand_axes(approach: Floats, closing: Floats) -> Floats:
-    z, sideways = approach / np.linalg.norm(approach), np.cross(closing, approach)
+    z, sideways = approach / np.linalg.norm(approach), _cross(closing, approach)
     x = sideways / np.linalg.norm(sideways)
-    return np.column_stack([x, np.cross(z, x), z])
+    return np.column_stack([x, _cross(z, x), z])
+
+
+def _cross(a: Floats, b: Floats) -> Floats:
+    """On single vectors `np.cross` takes twenty times as long, and a grasp needs hundreds."""
+    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
+    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])

@@ -15,7 +15,7 @@ from aspire_evosearch.builtin.mutations import propose
 from aspire_evosearch.builtin.plan import describe_change
 from aspire_evosearch.builtin.repair_table import listed_repairs, read_table
 from aspire_evosearch.builtin.repairs import repairs
-from aspire_evosearch.builtin.rules import write_rules
+from aspire_evosearch.builtin.rules import is_a_lesson, write_rules
 from aspire_evosearch.builtin.situation import read_situation
 from support import TASK
 
@@ -295,3 +295,12 @@ def test_a_locating_skill_that_fails_is_passed_over(work, library):
 
 def test_an_empty_library_is_said(work):
     assert work("actor", library=Library()).notes == "The library has no skill for the step `locate`."
+
+
+@pytest.mark.parametrize(("failed", "trials", "expected"), [(2, 15, False), (3, 15, True), (2, 2, True)])
+def test_a_seed_or_two_of_many_make_no_rule(failed, trials, expected):
+    def version(failed):
+        outcomes = [SOLVED[0].model_copy(update={"seed": n, "task_success": n >= failed}) for n in range(trials)]
+        return Version("", "", outcomes)
+
+    assert is_a_lesson(version(failed), version(0)) is expected

@@ -9,7 +9,7 @@ from aspire.agents.toolbox import Toolbox
 from aspire_evosearch.builtin.errors import NothingFitsError
 from aspire_evosearch.builtin.mutations import propose
 from aspire_evosearch.builtin.repairs import repair
-from aspire_evosearch.builtin.rules import write_rules
+from aspire_evosearch.builtin.rules import is_a_lesson, write_rules
 from aspire_evosearch.builtin.situation import Situation, assess, read_situation
 
 
@@ -33,7 +33,7 @@ class BuiltinAgent(Agent):
                 for candidate in propose(_situation(toolbox), job.versions, job.tried, job.submissions):
                     with suppress(RefusedError):  # Another agent has tried it, in other words.
                         toolbox.submit(*candidate)
-            case "reporter", [first, *_, frozen] if first.failures and frozen.score.rate > first.score.rate:
+            case "reporter", [first, *_, frozen] if is_a_lesson(first, frozen):
                 for rule in islice(write_rules(_situation(toolbox), first, frozen), job.submissions):
                     with suppress(RefusedError):  # A rule that the library cannot take is no reason to stop.
                         toolbox.propose_skill(rule)

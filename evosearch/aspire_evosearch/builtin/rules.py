@@ -13,6 +13,13 @@ from aspire_evosearch.builtin.situation import Situation
 from aspire_evosearch.builtin.steps import STEP_INPUTS
 
 _MAX_STEM = 60  # Leaves room for a revision within the 64 characters of a skill's name.
+_FEWEST_MENDED = 3
+
+
+def is_a_lesson(first: Version, frozen: Version) -> bool:
+    """A seed or two come and go with any change, and a rule would displace the default for every object of its kind."""
+    mended = {outcome.seed for outcome in first.failed} - {outcome.seed for outcome in frozen.failed}
+    return frozen.score.rate > first.score.rate and len(mended) >= min(_FEWEST_MENDED, first.score.trials)
 
 
 def write_rules(situation: Situation, first: Version, frozen: Version) -> Iterator[str]:
