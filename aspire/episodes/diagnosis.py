@@ -98,6 +98,6 @@ def _lost_objects(calls: Sequence[Call]) -> Iterator[_Finding]:
             elif arm in closed_by:
                 closing, whose = closed_by.pop(arm), f" of the {arm} arm" * (len(call.gripper_positions or ()) > 1)
                 if has_held[arm]:
-                    yield index, Failure.DROPPED, f"The object has slipped from the fingers{whose}."
+                    yield index, Failure.DROPPED, f"The object has slipped or been knocked from the fingers{whose}."
                 else:
                     yield closing, Failure.CLOSED_ON_NOTHING, f"The fingers{whose} closed with nothing between them."

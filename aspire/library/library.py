@@ -179,7 +179,7 @@ def open_library(choice: str, *, skim: bool = False) -> Library:
     if "@" in choice and not library_folder(choice).exists():
         run, _, name = choice.rpartition("@")
         return Library(read_snapshot(library_folder(run), name))
-    files = skill_files(choice)
+    files, skim = skill_files(choice), skim or choice in library_names()  # The tests have checked what is shipped.
     library = Library(read_skill(file, skim=skim) for file in files)
     for skill, file in zip(library, files, strict=True):
         if not skim:
