@@ -128,13 +128,9 @@ class Pool:
         return len(self._queues[task]) + len(self._urgent[task])
 
     def _unserved(self) -> str | None:
-        """Of the tasks that no worker holds, returns the first that asked for few, or else the shortest."""
+        """Of the tasks that no worker holds, returns the first to have asked. Those that asked for few go first."""
         waiting = (task for task in self._waiting_since.keys() - self._tasks.values() if self._length(task))
-        return min(
-            waiting,
-            key=lambda task: (self._is_bulk[task] * self._length(task), self._waiting_since[task]),
-            default=None,
-        )
+        return min(waiting, key=lambda task: (self._is_bulk[task], self._waiting_since[task]), default=None)
 
     def _kept_waiting(self, held: str) -> str | None:
         if self._is_bulk[held] and (task := self._unserved()) and not self._is_bulk[task]:
