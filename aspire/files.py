@@ -58,9 +58,9 @@ class _Loader(yaml.SafeLoader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self._values = 0
-        self._sizes: dict[yaml.Node | None, int] = {}
+        self._sizes: dict[yaml.Node, int] = {}
 
-    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         before, is_alias, mark = self._values, self.check_event(yaml.AliasEvent), self.get_mark()
         node = super().compose_node(parent, index)
         self._values += self._sizes.get(node, _MAX_VALUES) if is_alias else 1

@@ -57,3 +57,9 @@ def test_numbers_are_decimal(tmp_path):
 def test_aliases_cannot_blow_a_file_up(text):
     with pytest.raises(InputError, match="over the limit of 100,000 values"):
         parse_mapping(text, "mine.yaml")
+
+
+def test_an_answer_is_sealed_with_its_settings_type(tmp_path):
+    answers = "rig: {limits: {episode_ticks: 03000}, cameras: {robot0_eye_in_hand: {serial: 218622270002}}}"
+    rig = read("answers", answers, tmp_path).rig
+    assert (rig["limits.episode_ticks"], rig["cameras.robot0_eye_in_hand.serial"]) == (3000, "218622270002")

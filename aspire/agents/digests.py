@@ -1,11 +1,10 @@
 """Programs, episodes and skills in a few lines each, for a model to read."""
 
-import json
 import textwrap
 from collections.abc import Iterable
 
 from aspire.agents.jobs import Version
-from aspire.episodes.record import Call, Outcome, read_calls, read_output
+from aspire.episodes.record import Call, Outcome, read_calls, read_output, rounded_json
 from aspire.evaluation.evaluator import Episode
 from aspire.evaluation.tasks import spell_seeds
 from aspire.library.library import Library
@@ -22,9 +21,8 @@ def clipped(text: str, limit: int) -> str:
 
 
 def compact(content: object, limit: int) -> str:
-    """Returns JSON with numbers to a tenth of a millimetre."""
-    rounded = json.loads(json.dumps(content), parse_float=lambda number: round(float(number), 4))
-    return clipped(json.dumps(rounded, ensure_ascii=False), limit)
+    """Returns a value as short JSON."""
+    return clipped(rounded_json(content), limit)
 
 
 def describe_version(number: int, version: Version, library: Library | None = None) -> str:

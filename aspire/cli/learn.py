@@ -112,6 +112,8 @@ def _show(learned: "Learned") -> None:
     show_table(["Task", "Agent", "First", "Repairs", "Rounds", "Frozen", "Unseen", "Held-out"], rows)
     seeds = "; ".join(dict.fromkeys(task.dev_seeds for task in learned.tasks if task.dev_seeds))
     show("", *[f"First and Frozen are scores on the development seeds, {seeds}."] * bool(seeds))
+    if learned.extra_seeds:
+        show("A first program that fell short ran on only the first of them.")
     if any(task.taught_by_task for task in learned.tasks):
         show("* Its program uses a skill that had been learned from this very task.")
     agent = f"{learned.agent}{f' ({learned.model})' * bool(learned.model)}, isolation {learned.isolation}"

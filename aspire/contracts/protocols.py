@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -139,6 +140,7 @@ class Benchmark(Protocol):
         seeds: The sets `dev`, `unseen` and `heldout`.
         tick_limits: The ticks that each protocol allows.
         distributions: The installed packages whose versions can change a result.
+        sources: The files, and the modules outside its own package, that define its tasks.
     """
 
     suites: Mapping[str, Sequence[str]]
@@ -146,6 +148,9 @@ class Benchmark(Protocol):
     seeds: Mapping[str, range]
     tick_limits: Mapping[str, int]
     distributions: Sequence[str]
+
+    @property
+    def sources(self) -> Sequence[str | Path]: ...
 
     def instruction(self, task: str) -> str: ...
 

@@ -124,6 +124,12 @@ class Record:
     files: Mapping[str, bytes]
 
 
+def rounded_json(content: object) -> str:
+    """Returns a value of a trace on one line, with its numbers to a tenth of a millimetre."""
+    rounded = json.loads(json.dumps(content), parse_float=lambda number: round(float(number), 4))
+    return json.dumps(rounded, ensure_ascii=False)
+
+
 def line_of(stack: Stack) -> int | None:
     """Returns the innermost line of the program itself."""
     return next((line for file, line in reversed(stack) if file == PROGRAM_FILE), None)

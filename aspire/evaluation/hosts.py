@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from types import ModuleType
 from typing import Any, Protocol, TypeVar
 
@@ -10,7 +11,7 @@ from aspire.evaluation.worker import Worker
 
 Result = TypeVar("Result")
 
-_WORKER_BYTES = 1.5e9
+_WORKER_BYTES, _SPARE_TASK_BYTES, _MOST_SPARE_TASKS = 1.5e9, 1e9, 2
 _ATTEMPTS = 3
 
 
@@ -33,8 +34,17 @@ def workers_for(cores: float, memory_bytes: float) -> int:
 
 def default_workers() -> int:
     """Returns how many workers this machine has room for, beside the driver."""
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return workers_for(len(os.sched_getaffinity(0)), memory - _WORKER_BYTES)
+    return workers_for(len(os.sched_getaffinity(0)), _memory_bytes() - _WORKER_BYTES)
+
+
+def spare_tasks(workers: int) -> int:
+    """Returns how many more tasks each may keep loaded. A scheduler may have given the other cores to other users."""
+    room = _memory_bytes() / max(workers, os.cpu_count() or 1) - 2 * _WORKER_BYTES
+    return min(max(int(room / _SPARE_TASK_BYTES), 0), _MOST_SPARE_TASKS)
+
+
+def _memory_bytes() -> int:
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 
 
 class RayHost:
@@ -45,10 +55,12 @@ class RayHost:
         options: For Ray, such as which node it is.
     """
 
-    def __init__(self, ray: ModuleType, is_lost: Callable[[], bool] = bool, **options: Any) -> None:
+    def __init__(
+        self, ray: ModuleType, is_lost: Callable[[], bool] = bool, spare_tasks: int = 0, **options: Any
+    ) -> None:
         self._ray, self._is_lost = ray, is_lost
-        self._actor_class = ray.remote(num_cpus=1, **options)(Worker)
-        self._actor = self._actor_class.remote()
+        self._new_actor = partial(ray.remote(num_cpus=1, **options)(Worker).remote, spare_tasks)
+        self._actor = self._new_actor()
 
     def do(self, work: Callable[[Worker], Result]) -> Result:
         for _ in range(_ATTEMPTS):
@@ -59,7 +71,7 @@ class RayHost:
                 self._ray.kill(self._actor)
                 if self._is_lost():
                     raise HostLostError from error
-                self._actor = self._actor_class.remote()
+                self._actor = self._new_actor()
             else:
                 return result
         raise EngineError(f"{_ATTEMPTS} workers in a row failed: {cause}")

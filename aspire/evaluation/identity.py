@@ -2,6 +2,7 @@
 
 import json
 import platform
+import sys
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import version
@@ -56,13 +57,15 @@ def _software(used: list[Benchmark], segmenters: list[str]) -> dict[str, str]:
     backends = [point for kind in get_args(Backend) for point in plugins.installed(kind).values()]
     providers = [*(plugins.find("segmenters", name) for name in segmenters), *backends]
     modules = (kind.__module__ for benchmark in used for kind in type(benchmark).__mro__)
-    packages = dict.fromkeys(name.partition(".")[0] for name in modules if name not in ("builtins", "typing"))
+    packages = {name.partition(".")[0] for name in modules} - {"aspire", *sys.stdlib_module_names}
+    sources = (source for benchmark in used for source in benchmark.sources)
     distributions = (name for benchmark in used for name in benchmark.distributions)
-    return _describe((*_ENGINE, *packages, *(point.module for point in providers)), (*_LIBRARIES, *distributions))
+    code = (*_ENGINE, *sorted(packages), *sources, *(point.module for point in providers))
+    return _describe(code, (*_LIBRARIES, *distributions))
 
 
 @cache
-def _describe(modules: tuple[str, ...], distributions: tuple[str, ...]) -> dict[str, str]:
+def _describe(modules: tuple[str | Path, ...], distributions: tuple[str, ...]) -> dict[str, str]:
     return {
         "source": content_hash(b"\0".join(file.read_bytes() for module in modules for file in _files_of(module))),
         "python": platform.python_version(),
@@ -70,10 +73,12 @@ def _describe(modules: tuple[str, ...], distributions: tuple[str, ...]) -> dict[
     }
 
 
-def _files_of(module: str) -> list[Path]:
+def _files_of(module: str | Path) -> list[Path]:
+    if isinstance(module, Path):
+        return [module]
     spec = find_spec(module)
     assert spec and spec.origin
     origin = Path(spec.origin)
     if origin.stem != "__init__":
         return [origin]
-    return sorted(file for file in origin.parent.rglob("*") if file.suffix in (".py", ".yaml", ".bddl", ".xml"))
+    return sorted(file for file in origin.parent.rglob("*") if file.suffix in (".py", ".yaml", ".xml"))

@@ -43,6 +43,11 @@ def task_folder(task: str) -> Path:
     return Path(*task.split(":"))
 
 
+def step_folder(task: str, rerun: bool) -> Path:
+    """Returns where in a run's folder one try at a task is kept."""
+    return "tasks" / task_folder(task) / ("rerun" if rerun else "")
+
+
 def all_tasks() -> list[str]:
     """Returns every installed task."""
     return resolve_tasks(suite for suite, benchmark in _suites().items() if benchmark.suites[suite])

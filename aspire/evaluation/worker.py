@@ -16,13 +16,18 @@ from aspire.scene.memory import release_freed_memory
 Result = TypeVar("Result")
 
 # Several agents at once keep calling a worker back. A sweep visits each task once, and so holds one model.
-_REMEMBERED_VISITS, _KEPT = 12, 2
+_REMEMBERED_VISITS = 12
 
 
 class Worker:
-    """Runs episodes one at a time. Changing the task costs seconds, so it keeps those that it is often back at."""
+    """Runs episodes one at a time. Changing its task costs a few seconds.
 
-    def __init__(self) -> None:
+    Args:
+        spare_tasks: How many others it keeps loaded, of those that it is often called back to.
+    """
+
+    def __init__(self, spare_tasks: int = 0) -> None:
+        self._spare_tasks = spare_tasks
         self._server = ForkServer()
         self._simulators: dict[str, Simulator] = {}
         self._visits: deque[str] = deque(maxlen=_REMEMBERED_VISITS)
@@ -40,7 +45,7 @@ class Worker:
             self._visits.append(task)
         if task not in self._simulators:
             often = dict.fromkeys(each for each in reversed(self._visits) if self._visits.count(each) > 1)
-            self._keep_only([each for each in often if each in self._simulators][:_KEPT])
+            self._keep_only([each for each in often if each in self._simulators][: self._spare_tasks])
             self._simulators[task] = benchmark_of(task).open(task)
             release_freed_memory()
         return self._simulators[task]

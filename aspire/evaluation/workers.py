@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from aspire.evaluation.cluster import Cluster
-from aspire.evaluation.hosts import RayHost, default_workers
+from aspire.evaluation.hosts import RayHost, default_workers, spare_tasks
 from aspire.evaluation.pools import Pool
 from aspire.evaluation.progress import Progress
 from aspire.evaluation.ray_start import join_cluster, start_local_ray
@@ -79,9 +79,9 @@ class Workers:
                 cleanup.callback(ray.shutdown)
                 cleanup.callback(pool.close)
                 for _ in range(count):
-                    pool.add(RayHost(ray))
+                    pool.add(RayHost(ray, spare_tasks=spare_tasks(count)))
             else:
                 cleanup.callback(pool.close)
-                pool.add(Worker())
+                pool.add(Worker(spare_tasks(1)))
             self._cleanup = cleanup.pop_all()
         return pool

@@ -14,9 +14,8 @@ from aspire.files import make_results_folder, read_text, write_file
 from aspire.library.evidence import Evidence
 from aspire.library.library import Library, needs, open_library, read_evidence, write_skill
 from aspire.library.likeness import find_twin
-from aspire.library.skill import TOPICS, Skill, parse_skill
+from aspire.library.skill import TOPICS, Skill, body_of, parse_skill
 
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n.*?\n---[ \t]*\n", re.DOTALL)
 _FENCED = r"^[ \t]*```.*?(?:^[ \t]*```|\Z)"
 _FENCED_OR_HEADING = re.compile(rf"{_FENCED}|^(#{{2,4}})[ \t]+([^\n]+)", re.DOTALL | re.MULTILINE)
 _PYTHON_FENCE = re.compile(r"^```(?i:python3?|py)[ \t]*$", re.MULTILINE)
@@ -48,7 +47,7 @@ def import_topics(files: Sequence[Path], folder: Path) -> tuple[list[str], dict[
 
 def _read_topic(file: Path) -> list[tuple[str, str, str]]:
     topic = next((topic for topic in TOPICS if topic in file.stem.lower()), "manipulation")
-    sections = _sections(_FRONT_MATTER.sub("", read_text(file)))
+    sections = _sections(body_of(read_text(file)))
     if not sections:
         raise InputError(
             f"{file}, from line 1: no subsection. Each skill begins with a heading such as `## Rim grasp`."

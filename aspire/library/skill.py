@@ -143,6 +143,11 @@ def skim_skill(text: str, origin: object, evidence: Evidence) -> Skill:
     return Skill(text, front.name, front.description, front.metadata, blocks[0][1] if blocks else None, evidence)
 
 
+def body_of(text: str) -> str:
+    """Returns a Markdown file without its front matter."""
+    return document[2] if (document := _DOCUMENT.fullmatch(text)) else text
+
+
 def line_at(text: str, position: int) -> int:
     """Returns the number of the line that holds a character."""
     return text.count("\n", 0, position) + 1

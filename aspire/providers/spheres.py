@@ -58,7 +58,7 @@ def bounding_sphere(spheres: Floats) -> Floats:
     return np.array([*centre, (np.linalg.norm(spheres[:, :3] - centre, axis=1) + spheres[:, 3]).max()])
 
 
-@lru_cache(2)
+@lru_cache(6)  # A worker may keep three tasks, each with two arms.
 def _closed_clusters(chain: ArmChain) -> list[tuple[Cluster, Floats]]:
     pieces = defaultdict(list)
     for solid in chain.solids:

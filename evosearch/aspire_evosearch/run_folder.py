@@ -12,7 +12,7 @@ from aspire.config import Config, layered_config
 from aspire.contracts.errors import InputError
 from aspire.contracts.trials import Model, PerceptionSettings
 from aspire.evaluation.programs import program_file
-from aspire.evaluation.tasks import task_folder
+from aspire.evaluation.tasks import step_folder
 from aspire.files import content_hash, holding, read_stored, read_text, write_file
 from aspire.library.library import Library, read_evidence, write_skill
 from aspire.library.snapshots import is_in_a_snapshot, read_snapshot, write_snapshot
@@ -137,7 +137,7 @@ class RunFolder:
         return self._step_file(step, "repair.png")
 
     def _step_file(self, step: Step, name: str) -> Path:
-        return self._path / "tasks" / task_folder(step.task) / ("rerun" if step.rerun else "") / name
+        return self._path / step_folder(step.task, step.rerun) / name
 
     def _check_settings(self) -> None:
         if (self._path / _START).exists():

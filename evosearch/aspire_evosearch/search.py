@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 
 from aspire.agents.jobs import Job, Version
 from aspire.agents.toolbox import Submission, Toolbox
@@ -50,6 +50,7 @@ class Search:
                     break
             if self._is_done():
                 return
+        self._complete_scores("fix loop")
 
     def fix(self, agent: str) -> bool:
         """Has an actor write a program and repair it. Returns whether it ran any."""
@@ -93,10 +94,7 @@ class Search:
             return False
         bench, lineage, room = self._bench, self.lineage, self._budget.candidates - 1
         label = f"{'evolution' if agent else 'tuning'} round {self._rounds + 1}"
-        while not self._is_complete(lineage.best):  # A race pairs each candidate with the incumbent, seed by seed.
-            incumbent = bench.complete(lineage.best, label)
-            lineage.add(incumbent, [], "fix", 0, None)
-            lineage.rank([incumbent])
+        self._complete_scores(label)
         parents, tried = lineage.ranked[: self._budget.parents], [attempt.source for attempt in lineage.attempts]
         proposed = self._ask_for_proposals(agent, label, parents, tried) if agent else []
         tried += [candidate.source for candidate in proposed]
@@ -123,6 +121,13 @@ class Search:
 
     def _is_done(self) -> bool:
         return self.lineage.best.score.rate >= self._budget.threshold
+
+    def _complete_scores(self, label: str) -> None:
+        """Programs that fell short have stopped on different seeds, so nothing is chosen among them before this."""
+        for version in filterfalse(self._is_complete, self.lineage.ranked):
+            complete = self._bench.complete(version, label)
+            self.lineage.add(complete, [], "fix", 0, None)
+            self.lineage.rank([complete])
 
     def _is_complete(self, version: Version) -> bool:
         return version.score.trials == len(self._seeds)

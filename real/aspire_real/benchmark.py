@@ -23,6 +23,7 @@ class RigBenchmark:
     groups: Mapping[str, Sequence[str]] = {}
     seeds: Mapping[str, range] = {"dev": range(51, 56), "unseen": range(56, 58), "heldout": range(1, 6)}
     distributions: Sequence[str] = ()
+    sources: Sequence[str] = ()
     tick_limits: Mapping[str, int] = {PROTOCOL: 100_000, "v1": 0, "paper": 0}  # A rig's own limits cut it down.
 
     _instructions: ClassVar[dict[str, str]] = {}

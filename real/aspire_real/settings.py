@@ -149,7 +149,7 @@ class RigSettings(Model):
     one_arm: bool
     camera_feed: str | None
     exemplars: list[str]
-    period_s: float
+    period_s: float = Field(ge=0.001, le=0.05)
     fingertip_m: float = Field(ge=0.11, le=0.5)
     gripper_width_m: float = Field(gt=0, le=0.2)
     limits: SafetyLimits
@@ -224,7 +224,8 @@ def rig_settings(robot: str, *layers: dict[str, Any]) -> RigSettings:
 
 @cache
 def _defaults(file: Path) -> dict[str, Any]:
-    return read_mapping(shipped("configs") / "rigs/common.yaml") | read_mapping(file)
+    common, own = read_mapping(shipped("configs") / "rigs/common.yaml"), read_mapping(file)
+    return own | overlay(common, {key: own[key] for key in own.keys() & common.keys()})
 
 
 def load_rig(robot: str | None = None, file: Path | None = None) -> RigSettings:

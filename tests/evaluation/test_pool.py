@@ -32,6 +32,6 @@ def test_a_few_episodes_wait_neither_for_the_running_batch_nor_for_longer_ones_w
 
 
 def test_a_worker_keeps_only_the_tasks_that_it_is_called_back_to():
-    with closing(Worker()) as worker:
+    with closing(Worker(spare_tasks=1)) as worker:
         first, _, second, _, third = (worker.simulator(task) for task in (LIFT, STACK, LIFT, STACK, LIFT))
     assert (second is first, third is second) == (False, True)

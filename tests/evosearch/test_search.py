@@ -78,13 +78,14 @@ def test_the_best_version_stands_even_if_the_actor_submits_a_worse_one(search):
     assert search(Scripted(actor=actor)).best.source == SOLUTION
 
 
-@pytest.mark.parametrize(("threshold", "rounds", "trials"), [(0.98, 0, 25), (0.03, 0, 26), (0.98, 1, 26)])
-def test_extra_seeds_are_spared_once_the_threshold_is_out_of_reach_until_a_race_needs_them(
-    search, threshold, rounds, trials
-):
-    agent = Scripted(actor=lambda toolbox: toolbox.run("pass", [101]))
-    lineage = search(agent, extra_seeds=24, threshold=threshold, rounds=rounds, tuning_rounds=0)
-    assert lineage.best.score.trials == lineage.attempts[0].score.trials == trials
+def test_a_program_that_falls_short_is_spared_the_extra_seeds_unless_it_may_be_the_best(search):
+    def actor(toolbox):
+        toolbox.run("pass", [101])
+        toolbox.submit(toolbox.run(last, [101]).source)
+
+    for last, trials in ((SOLUTION, [25, 26]), ("result = 1", [26, 26])):  # noqa: B007  (The actor reads it.)
+        lineage = search(Scripted(actor=actor), extra_seeds=24, threshold=0.9, rounds=0, tuning_rounds=0)
+        assert [attempt.score.trials for attempt in lineage.attempts] == trials
 
 
 def test_an_actor_may_just_submit_the_version_that_it_was_given(search):

@@ -1,7 +1,5 @@
 """The templates. Whatever they are given is escaped, and no page may run a script or fetch from elsewhere."""
 
-import json
-import re
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -9,6 +7,8 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from aspire.contracts.trials import name_perception
+from aspire.episodes.record import rounded_json
+from aspire.library.skill import body_of
 from aspire.reports.pages import charts, scores
 from aspire.reports.pages.cells import cells, sign_of
 
@@ -17,17 +17,16 @@ POLICY = "default-src 'none'; style-src 'self'; img-src 'self'; media-src 'self'
 _TEMPLATES = Path(__file__).with_name("templates")
 ASSETS = {name: _TEMPLATES / name for name in ("style.css", "icon.svg")}
 
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n.*?\n---[ \t]*$", re.DOTALL | re.MULTILINE)
 _MARKDOWN = MarkdownIt("js-default").disable(["link", "image", "autolink", "reference"])  # It escapes all HTML.
 
 
 def _skill_body(text: str) -> Markup:
-    return Markup(_MARKDOWN.render(_FRONT_MATTER.sub("", text)))
+    return Markup(_MARKDOWN.render(body_of(text)))
 
 
 def _brief(value: object, most: int) -> str:
     """Returns a value of the trace as JSON on one line, its numbers to four places."""
-    text = json.dumps(json.loads(json.dumps(value), parse_float=lambda n: round(float(n), 4)), ensure_ascii=False)
+    text = rounded_json(value)
     return text if len(text) <= most else f"{text[:most]}…"
 
 

@@ -12,7 +12,7 @@ from aspire.contracts.errors import InputError, explain
 from aspire.contracts.trials import TWIN
 from aspire.episodes.record import check_record
 from aspire.evaluation.ledger import Scored
-from aspire.evaluation.tasks import task_folder
+from aspire.evaluation.tasks import step_folder
 from aspire.files import Stored, read_text
 from aspire.library.library import read_skill
 from aspire.library.skill import Skill
@@ -48,7 +48,10 @@ class ShownRun:
         self.rows = grouped(run.scores, lambda row: row.task)
         tasks = (*self.rows, *self.results, *(step.task for step in self.steps))
         self.tasks = {task: f"{key}-{re.sub(r'[^A-Za-z0-9_]', '-', task)}" for task in tasks}
-        files = {self._picture_address(step): run.folder / _step_folder(step) / "repair.png" for step in self.steps}
+        files = {
+            self._picture_address(step): run.folder / step_folder(step.task, step.rerun) / "repair.png"
+            for step in self.steps
+        }
         self.pictures = {address: file for address, file in files.items() if is_file_in(file, run.folder)}
 
     @cached_property
@@ -91,7 +94,7 @@ class ShownRun:
     def searches(self, task: str) -> list[Search]:
         found = []
         for step in (step for step in self.steps if step.task == task):
-            if frozen := self._read(f"{_step_folder(step)}/frozen.json", Frozen, task):
+            if frozen := self._read(f"{step_folder(step.task, step.rerun)}/frozen.json", Frozen, task):
                 picture = self._picture_address(step)
                 found.append(Search(step, frozen, picture if picture in self.pictures else None))
         return found
@@ -127,7 +130,3 @@ class ShownRun:
 def is_file_in(file: Path, folder: Path) -> bool:
     """Whether a file is there, and no link leads it out of a folder."""
     return file.is_file() and file.resolve().is_relative_to(folder.resolve())
-
-
-def _step_folder(step: Step) -> Path:
-    return "tasks" / task_folder(step.task) / ("rerun" if step.rerun else "")

@@ -48,6 +48,7 @@ class RobosuiteBenchmark:
 
     def __init__(self) -> None:
         self.suites: Mapping[str, Sequence[str]] = {self.suite: list(self.tasks)}
+        self.sources = [task.environment.split(":")[0] for task in self.tasks.values() if ":" in task.environment]
 
     def definition(self, task: str) -> Task:
         return self.tasks[task.split(":")[1]]

@@ -65,6 +65,9 @@ def repair(toolbox: Toolbox, situation: Situation) -> Version:
         trial = toolbox.run(source, [outcome.seed for outcome in failed], hypothesis=hypothesis, fixes=failure)
         if trial.score.successes:
             screened = screen(seeds, max(toolbox.job.target, best.score.rate), partial(toolbox.run, source))
+            if not screened.score.rate >= toolbox.job.target > best.score.rate:  # Only the same seeds can tell.
+                shared = seeds[: max(screened.score.trials, best.score.trials)]
+                screened, best = (toolbox.run(version.source, shared) for version in (screened, best))
             if screened.score.rate > best.score.rate:
                 best = working = screened
         elif not best.score.successes and _reach(trial.outcomes) > _reach(failed):

@@ -18,8 +18,9 @@ _FEWEST_MENDED = 3
 
 def is_a_lesson(first: Version, frozen: Version) -> bool:
     """A seed or two come and go with any change, and a rule would displace the default for every object of its kind."""
-    mended = {outcome.seed for outcome in first.failed} - {outcome.seed for outcome in frozen.failed}
-    return frozen.score.rate > first.score.rate and len(mended) >= min(_FEWEST_MENDED, first.score.trials)
+    shared = {outcome.seed for outcome in first.outcomes}
+    gain = len(first.failed) - sum(outcome.seed in shared for outcome in frozen.failed)
+    return gain > 0 and gain >= min(_FEWEST_MENDED, len(shared))
 
 
 def write_rules(situation: Situation, first: Version, frozen: Version) -> Iterator[str]:

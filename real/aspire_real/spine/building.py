@@ -67,6 +67,9 @@ def build_profile(
         claims += _rig_claims(known, rig_file, sources, has_file=not new_rig)
     known, problems = accepted(adjudicate([*claims, *answers])), list[str]()
     rig = rig_settings(known.about.driver, nested(known.rig)) if known.about.driver and known.rig else None
+    if rig:  # A serial number may have been written as a number, and a number with a zero before it.
+        typed = {f"rig.{key}": value for key, value in leaves(rig).items()}
+        answers = [(fact, claim.model_copy(update={"value": typed.get(fact, claim.value)})) for fact, claim in answers]
     if sources.probe and rig:
         claims += _probed(known, rig, problems)
     facts = adjudicate([*claims, *answers], read_prose(manuals, known) if read_prose and manuals.pages else ())

@@ -2,6 +2,7 @@ one_arm: true
 period_s: 0.02
 fingertip_m: 0.14
 gripper_width_m: 0.08
+limits: {speed_rad_s: 0.5}
 arms:
   left:
     port: null
