@@ -93,7 +93,8 @@ def claim(run: Path | None, wait_s: float, worked_on: Sequence[str] = (), **want
             raise JobError("The only job that waits verifies a task that you have worked on. It needs a fresh agent.")
         if time.monotonic() >= deadline:
             if jobs:
-                raise JobError(f"No job is waiting for you. These are open: {', '.join(job['name'] for job in jobs)}.")
+                states = (f"{job['name']} is {'taken' if job['claimed'] else 'not what you asked for'}" for job in jobs)
+                raise JobError(f"No job is waiting for you: {'; '.join(states)}.")
             raise JobError("No job is waiting. The run may be busy with episodes, finished, or elsewhere: see --run.")
         time.sleep(_POLL_S)
 
