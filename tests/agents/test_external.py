@@ -56,7 +56,7 @@ def claim(run):
 def test_two_jobs_are_worked_at_once_from_the_command_line(waiting):
     run, futures, _ = waiting({"name": "one"}, {"name": "two"})
     other_role = aspire("job", "claim", "--run", run, "--role", "reporter", "--wait", "0", cwd=run)
-    assert "No job is waiting for you. These are open: " in other_role.stderr
+    assert "is not what you asked for" in other_role.stderr
     one, two = claim(run), claim(run)
     assert "No job is waiting" in aspire("job", "claim", "--run", run, "--wait", "0", cwd=run).stderr
     assert "aspire job run [--hypothesis HYPOTHESIS]" in (one / "BRIEF.md").read_text()

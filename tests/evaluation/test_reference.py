@@ -8,7 +8,7 @@ from aspire.evaluation.evaluator import score
 from aspire.evaluation.programs import plan_trials
 
 REFERENCE = Path(__file__).parents[2] / "results/reference"
-SAMPLE = ["libero_goal_swap:8", "robosuite:cube_lifting"]
+SAMPLE = ["libero_goal_task:4", "libero_10_task:9", "robosuite:two_arm_lift"]
 
 
 def test_each_is_listed_and_links_and_a_sample_still_solves_its_task(evaluator):
