@@ -105,8 +105,8 @@ def _objection(skill: Skill, episodes: Sequence[Episode], toolbox: Toolbox, need
         return f"The verifier solved only {score(episodes)}."
     grade = toolbox.report.grades.get(skill.name)
     skill = skill if toolbox.job.linking else replace(skill, code=None)
-    if grade and grade.verdict in ("misleading", "wrong"):
-        return f"The verifier found it {grade.verdict}: {grade.reason}"
+    if grade and grade.verdict != "useful":
+        return f"The verifier found it {grade.verdict.replace('_', ' ')}: {grade.reason}"
     with_it = solved_with(skill, episodes)
     if len(with_it) < needed or not (skill.code or (grade and grade.verdict == "useful")):
         return "The verifier did not use it."

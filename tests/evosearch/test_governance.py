@@ -130,6 +130,10 @@ def test_advice_without_code_needs_the_verifiers_word(bench, grade, promoted):
     assert ("lift-advice" in rule(bench, [advice], SOLUTION, grade)[0]) == promoted
 
 
+def test_a_skill_that_was_called_but_never_had_its_case_is_kept_out(bench):
+    assert "raise-tool" not in rule(bench, [RAISE_TOOL], WITH_SKILL, "not_applicable")[0]
+
+
 def test_an_edit_is_accepted_only_if_no_program_gets_worse_and_can_be_undone(taught):
     verifiers = WITH_SKILL.replace("raise_tool()", "raise_tool(0.1)")
     library, rulings = rule(taught, [RAISE_TOOL.replace("tune(0.1,", "tune(0.0,")], verifiers)
