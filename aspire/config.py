@@ -219,8 +219,7 @@ def layered_config(*layers: dict[str, Any]) -> Config:
 
 @cache
 def _defaults() -> dict[str, Any]:
-    file = shipped("configs") / "defaults.yaml"
-    return read_mapping(file)
+    return read_mapping(shipped("configs") / "defaults.yaml")
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from aspire.sandbox.ending import TerminationReason
 ProgramRole = Literal["actor", "proposer", "reporter", "verifier"]
 Role = Literal[ProgramRole, "debugger", "profiler"]
 
-_BATCH = 25  # No benchmark has more development seeds of its own, so only extra ones are ever left out.
+_BATCH = 25  # No shipped benchmark has more development seeds, so there only extra ones are left out.
 
 
 class RefusedError(AspireError):

@@ -136,8 +136,7 @@ def needs(skill: Skill) -> list[str]:
 @cache
 def _stages() -> dict[str, list[str]]:
     """For each earlier state of the shipped library, the tasks that it had learned from."""
-    file = shipped("configs") / "libraries.yaml"
-    return read_mapping(file)
+    return read_mapping(shipped("configs") / "libraries.yaml")
 
 
 def library_names() -> list[str]:

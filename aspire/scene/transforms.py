@@ -83,6 +83,6 @@ def _hand_axes(approach: Floats, closing: Floats) -> Floats:
 
 
 def _cross(a: Floats, b: Floats) -> Floats:
-    """On single vectors `np.cross` takes twenty times as long, and a grasp needs hundreds."""
+    """On single vectors `np.cross` is mostly overhead, and a grasp needs hundreds."""
     (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
     return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])

@@ -33,7 +33,7 @@ class Attempt(Model):
 
 
 class Lineage:
-    """The attempts so far. `ranked` holds those whose scores can be compared, the incumbent first."""
+    """The attempts so far. `ranked` holds those that ran on every seed or were screened, the incumbent first."""
 
     def __init__(self) -> None:
         self._attempts: dict[str, Attempt] = {}

@@ -108,7 +108,7 @@ def _objection(skill: Skill, episodes: Sequence[Episode], toolbox: Toolbox, need
     if grade and grade.verdict != "useful":
         return f"The verifier found it {grade.verdict.replace('_', ' ')}: {grade.reason}"
     with_it = solved_with(skill, episodes)
-    if len(with_it) < needed or not (skill.code or (grade and grade.verdict == "useful")):
+    if len(with_it) < needed or not (skill.code or grade):
         return "The verifier did not use it."
     if all(_does_everything(skill, episode) for episode in with_it):
         return "It is the task's whole solution: the verifier's program found nothing and moved nothing without it."

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from aspire.contracts.errors import InputError, explain
 from aspire.contracts.trials import Model
-from aspire.files import read_mapping, shipped
+from aspire.files import read_model, shipped
 from aspire_real.spine.facts import Knowledge, kind_of
 from aspire_real.spine.findings import Finding
 from aspire_real.spine.profile import Stored
@@ -39,10 +38,7 @@ def load_playbooks(own: Path | None = None) -> list[Playbook]:
     """Returns a lab's own playbooks, and then the shipped ones."""
     playbooks: list[Playbook] = []
     for file in filter(None, (own, shipped("configs") / "playbooks.yaml")):
-        try:
-            playbooks += _File(**read_mapping(file)).playbooks.values()
-        except ValidationError as error:
-            raise InputError(f"{file}: {explain(error)}.") from None
+        playbooks += read_model(file, _File).playbooks.values()
     return playbooks
 
 
