@@ -29,6 +29,11 @@ def records(folder):
     return {file: file.stat().st_mtime_ns for file in folder.glob("run/episodes/*/*/[!.]*/outcome.json")}
 
 
+def files_in(run):
+    """Unlike a glob, a walk passes over drafts that are renamed under it."""
+    return sum(name.endswith(".json") for *_, names in os.walk(run) for name in names)
+
+
 def learn(folder, *arguments, rng=None):
     """Returns the result, and how many kills it took. Each comes up to 1.5 s after one of the first few new files."""
     folder.mkdir()
@@ -49,11 +54,8 @@ def learn(folder, *arguments, rng=None):
         with (folder / "out.json").open("w") as output:
             process = subprocess.Popen(command, cwd=folder, stdout=output, start_new_session=True)
         if rng:
-            enough = len(list(folder.glob("run/**/*.json"))) + rng.randint(1, 30)
-            while (
-                process.poll() is None
-                and sum(name.endswith(".json") for *_, names in os.walk(folder / "run") for name in names) < enough
-            ):
+            enough = files_in(folder / "run") + rng.randint(1, 30)
+            while process.poll() is None and files_in(folder / "run") < enough:
                 time.sleep(0.01)
             time.sleep(rng.uniform(0, 1.5))
             process.kill()

@@ -38,7 +38,8 @@ def write_experiment(folder, **changes):
 
 
 def stored(folder):
-    return {file: file.stat().st_mtime_ns for file in folder.glob("**/episodes/*/*/[!.]*/outcome.json")}
+    """`**` would walk into drafts, which a running command renames."""
+    return {file: file.stat().st_mtime_ns for file in folder.glob("arms/*/*/episodes/*/*/[!.]*/outcome.json")}
 
 
 def read_wandb(command, run, *options):
