@@ -59,7 +59,8 @@ def describe_output(episode: Episode) -> list[str]:
 def describe_results(outcomes: Iterable[Outcome]) -> list[str]:
     """Gives the `result` of each of some episodes, where it is short."""
     results = ((outcome.seed, compact(outcome.result, _RESULT)) for outcome in outcomes if outcome.result is not None)
-    return [f"result on seed {seed}: {text}" for seed, text in results if len(text) <= _ARGUMENTS][:_SEEDS]
+    lines = [f"result on seed {seed}: {text}" for seed, text in results if len(text) <= _ARGUMENTS]
+    return lines[:_SEEDS] + [f"For the other {len(lines) - _SEEDS}, run it on those seeds."] * (len(lines) > _SEEDS)
 
 
 def describe_episode(episode: Episode) -> str:

@@ -1,6 +1,8 @@
 """The `aspire` command."""
 
+import atexit
 import errno
+import gc
 import signal
 import sqlite3
 import sys
@@ -22,6 +24,8 @@ from aspire.cli.sweep import sweep
 from aspire.cli.tasks import tasks
 from aspire.cli.teach import teach
 from aspire.cli.view import view
+
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 app = typer.Typer(
     help="Write, run, repair and evolve robot programs, and keep what worked as skills.",
@@ -60,6 +64,9 @@ def _terminate(*_: object) -> None:
 def main() -> None:
     """Exits with 0 when the command did its job, even if the robot failed; 2 for bad input; otherwise 1."""
     signal.signal(signal.SIGTERM, _terminate)
+    # Imports make a million objects that stay. Seeking garbage among them, again and again and at exit, takes a second.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     try:
         app()
     except Exception as error:
