@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
 
 from aspire.contracts.values import Floats
 
@@ -63,6 +63,23 @@ class Leader(Protocol):
         """Returns None for a PiPER leader that has not been moved yet, since one at rest says nothing."""
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class Lockable(Protocol):
+    """A leader that can hold itself still. Only such a one has its buttons obeyed."""
+
+    def is_locked(self) -> bool: ...
+
+    def lock(self, locked: bool) -> None: ...
+
+
+@runtime_checkable
+class Lit(Protocol):
+    """A left follower to which a tower light can be wired."""
+
+    def show(self, colour: str | None) -> None:
+        """Lights red, yellow, green or nothing."""
 
 
 class Poller:

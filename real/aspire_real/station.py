@@ -11,9 +11,7 @@ from typing import Self, TypeVar
 from aspire.files import content_hash
 from aspire_real.cameras.realsense import Camera, Shot
 from aspire_real.cameras.sources import camera_context
-from aspire_real.devices import Follower, Leader
-from aspire_real.dobot.follower import DobotFollower
-from aspire_real.dobot.rig import DobotRig
+from aspire_real.devices import Follower, Leader, Lit
 from aspire_real.errors import Cause, RigError, UnsetError
 from aspire_real.safety.monitor import Monitor
 from aspire_real.settings import RigSettings
@@ -65,8 +63,7 @@ class Station:
 
     def show(self, colour: str | None) -> None:
         """Sets the tower light, if there is one, without waiting for it."""
-        left = self.followers["left"]
-        if isinstance(left, DobotFollower) and isinstance(self.rig, DobotRig) and self.rig.tower_light:
+        if isinstance(left := self.followers["left"], Lit):
             self._lighting.submit(left.show, colour)
 
     def _keep(self, device: Device) -> Device:

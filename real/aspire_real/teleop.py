@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +15,7 @@ from aspire.contracts.errors import InputError
 from aspire.contracts.trials import Model
 from aspire.contracts.values import Floats
 from aspire_real.demonstrations import Recorder
-from aspire_real.devices import LeaderReading
-from aspire_real.dobot.leader import DobotLeader
+from aspire_real.devices import LeaderReading, Lockable
 from aspire_real.errors import Cause, RigError
 from aspire_real.safety.monitor import Sensed
 from aspire_real.settings import RigSettings
@@ -137,6 +137,10 @@ class Teleop:
     def frames(self) -> dict[str, int]:
         return dict(self._recorder.frames)
 
+    @cached_property
+    def _lockable(self) -> dict[str, Lockable]:
+        return {side: leader for side, leader in self._station.leaders.items() if isinstance(leader, Lockable)}
+
     def stop(self, reason: str) -> None:
         """Lets moving arms brake, and enables none that is not yet. A signal handler may call it."""
         self.stopping.set()
@@ -241,7 +245,7 @@ class Teleop:
                 side.lowest, side.highest = np.fmin(side.lowest, poses), np.fmax(side.highest, poses)
                 if self._listening:
                     asked.joints[arm], asked.openings[arm] = reading.joints, reading.opening
-                elif isinstance(leader := self._station.leaders[side.name], DobotLeader):
+                elif leader := self._lockable.get(side.name):
                     self._obey_buttons(side, leader, reading.buttons)
         self._recorder.note(sensed, asked)
         light = "green" if self._recorder.is_recording else "yellow" if any(s.following for s in self._sides) else None
@@ -249,12 +253,11 @@ class Teleop:
             self._station.show(light)
             self._light = light
 
-    def _obey_buttons(self, side: _Side, leader: DobotLeader, held: frozenset[str]) -> None:
+    def _obey_buttons(self, side: _Side, leader: Lockable, held: frozenset[str]) -> None:
         now = time.monotonic()
         if "sensor" in held and not leader.is_locked():
-            for each in self._station.leaders.values():
-                if isinstance(each, DobotLeader):
-                    each.lock(True)
+            for each in self._lockable.values():
+                each.lock(True)
             raise RigError(f"{side.name}.leader", Cause.ALARM, "Its sensor has tripped, so the leaders are locked.")
         for button in side.pressed_at.keys() - held:
             seconds = now - side.pressed_at[button]

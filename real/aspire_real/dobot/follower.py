@@ -77,7 +77,7 @@ class DobotFollower:
 
     def show(self, colour: str | None) -> None:
         """Sets the tower light, which is wired to the left controller."""
-        for name, output in LIGHTS.items():
+        for name, output in LIGHTS.items() if self._rig.tower_light else ():
             self.dashboard.ask(f"DOExecute({output},{int(name == colour)})", _ALARM_QUERY_S)
 
     def close(self) -> None:
