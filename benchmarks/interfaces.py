@@ -43,7 +43,7 @@ with gymnasium.make("aspire/libero_object_task-5-v0") as env:
             env.step(env.action_space.sample())
 """,
     "quick.yaml": "checks: []\n",
-    "arms.yaml": "settings: {tasks: libero_object_task:5, checks: []}\narms: {starter: {}, shipped: {skills: shipped}}\n",
+    "arms.yaml": "settings: {tasks: libero_object_task:5, checks: []}\ngrid: {skills: [starter, shipped]}\n",
 }
 EVAL = "aspire eval $PROGRAM --task $TASK --skills shipped"
 TWIN = "--robot piper --twin --allow-motion"

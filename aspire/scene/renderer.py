@@ -129,6 +129,17 @@ class Renderer:
         context.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR  # Keeps float precision at a distance.
         return context
 
+    def _meshes_out_of_view(self, data: mujoco.MjData, camera: str) -> NDArray[np.bool_]:
+        """Flags those whose box lies beyond a side of the image. Mesa would work through each of their triangles."""
+        model, placed, (height, width) = self._model, data.camera(camera), self._shape
+        up = height / 2 / intrinsics(model, camera, width, height)[1, 1]
+        side = up * width / height
+        outward = np.array([[1, 0, side], [-1, 0, side], [0, 1, up], [0, -1, up]]) @ placed.xmat.reshape(3, 3).T
+        in_geoms, boxes = outward @ data.geom_xmat.reshape(-1, 3, 3), model.geom_aabb[:, None]
+        nearest_corners = (in_geoms * boxes[..., :3] - np.abs(in_geoms) * boxes[..., 3:]).sum(axis=2)
+        beyond = (data.geom_xpos - placed.xpos) @ outward.T + nearest_corners > 0
+        return np.asarray(beyond.any(axis=1) & (model.geom_type == mujoco.mjtGeom.mjGEOM_MESH))
+
     def _draw(self, data: mujoco.MjData, camera: str, depth: NDArray[np.float32] | None) -> NDArray[np.uint8]:
         """Draws colours, or id codes when a depth buffer is given. Rows run bottom to top."""
         coded = depth is not None
@@ -138,7 +149,11 @@ class Renderer:
             options.sitegroup[:] = False
         view = mujoco.MjvCamera()
         view.type, view.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, self._model.camera(camera).id
+        groups = self._model.geom_group.copy()
+        if coded:  # In colour, what is out of view can still be mirrored or cast a shadow.
+            self._model.geom_group[self._meshes_out_of_view(data, camera)] = _COLLISION_GROUP
         mujoco.mjv_updateScene(self._model, data, options, None, view, mujoco.mjtCatBit.mjCAT_ALL, self._scene)
+        self._model.geom_group[:] = groups
         self._scene.flags[mujoco.mjtRndFlag.mjRND_SEGMENT] = coded
         self._scene.flags[mujoco.mjtRndFlag.mjRND_IDCOLOR] = coded
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)

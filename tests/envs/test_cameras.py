@@ -36,6 +36,21 @@ def test_only_what_is_read_is_rendered(run, monkeypatch):
     assert drawn == [("agentview", "surfaces"), ("robot0_eye_in_hand", "surfaces")]
 
 
+def test_leaving_out_meshes_that_are_out_of_view_changes_no_pixel(adapter, monkeypatch):
+    adapter.reset(1001, "seeded", 200)
+    swing(adapter)
+    cameras, recording = adapter.cameras, adapter.recording()
+
+    def frames():
+        instants = (adapter.recall(recording, tick).instant for tick in range(0, adapter.ticks, 12))
+        return [cameras.surfaces(camera, instant) for instant in instants for camera in adapter.robot.cameras]
+
+    assert cameras._renderer._meshes_out_of_view(cameras.posed(recording["qpos"][0]), "robot0_eye_in_hand").any()
+    culled = frames()
+    monkeypatch.setattr(Renderer, "_meshes_out_of_view", lambda *_: [])
+    np.testing.assert_array_equal(culled, frames())
+
+
 def test_looking_does_not_change_the_physics(adapter):
     states = []
     for look in (False, True):

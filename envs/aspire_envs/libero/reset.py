@@ -22,24 +22,30 @@ class FastReset:
             for name, fixture in env.fixtures_dict.items()
             for body in [fixture.get_obj()]
         }
+        # A rebuild solves once at the compiled state, and that warm start reaches the last bits of the scene.
+        self._return_to_compiled_state()
+        env.sim.forward()
+        self._warm_start = env.sim.data.qacc_warmstart.copy()
 
     def __call__(self, seed: int) -> None:
         with global_seed(seed):
             self._sample_scene(seed)
 
+    def _return_to_compiled_state(self) -> None:
+        model = self._env.sim.model
+        for body, (position, quaternion) in self._fixture_poses.items():
+            model.body_pos[body], model.body_quat[body] = position, quaternion
+        self._env.sim.reset()
+
     def _sample_scene(self, seed: int) -> None:
         """Retries a failed placement as LIBERO does, but not for ever, and not on other errors."""
         from robosuite.utils.errors import RandomizationError
 
-        model = self._env.sim.model
         for attempt in range(_MAX_ATTEMPTS):
             # LIBERO appends these at every model load: once when built, and once more for each reset.
             self._env.object_property_initializers = self._initializers * (attempt + 2)
-            for body, (position, quaternion) in self._fixture_poses.items():
-                model.body_pos[body], model.body_quat[body] = position, quaternion
-            # A rebuild solves once at the compiled state, and that warm start reaches the last bits of the scene.
-            self._env.sim.reset()
-            self._env.sim.forward()
+            self._return_to_compiled_state()
+            self._env.sim.data.qacc_warmstart[:] = self._warm_start
             try:
                 self._env._reset_internal()
             except RandomizationError:

@@ -41,6 +41,8 @@ class LiberoScene(Scene):
         with self._textures.left_out():
             env = make_env(file).env
         super().__init__(env, task, benchmark.suites[suite].index(name), file.stem, benchmark.instruction(task))
+        # No goal reads the wrist's force sensors, which act on nothing and take a twentieth of each step.
+        self.model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_SENSOR
         self._reset = FastReset(self.env, task)
 
     @property
