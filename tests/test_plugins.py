@@ -6,10 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from aspire.contracts.errors import InputError
+from aspire_envs.libero.benchmark import BddlTasks
 from aspire_real.twin.control import start_twin
 from aspire_real.twin.scene import load_scene
 from rigs import PATIENT, PIPER
-from support import LIFT, PROGRAMS, aspire, pick_and_place
+from support import LIFT, aspire, pick_and_place
 
 PACKAGE = Path(__file__).with_name("plugin")
 LOWER = """
@@ -45,6 +47,24 @@ def test_a_task_from_a_bddl_file_is_solved(command):
     assert command("run", "program.py", "--task", "lab_kitchen:butter", program=program)["task_success"]
 
 
+@pytest.mark.parametrize(
+    ("right", "wrong", "named"),
+    [
+        ("- butter", "- banana", "'banana'.*Valid types of object: .*butter"),
+        ("(And (On", "(And (Upon", "Valid predicates: .*turnon"),
+        ("(On butter_1 plate_1)", "(On butter_1 plate_2)", "'plate_2'"),
+        ("Kitchen_Tabletop", "Kitchen", "Valid problems: .*libero_kitchen_tabletop_manipulation"),
+        ("(:objects", ":objects", "Missing open parenthesis"),
+        ("(define", "\ufeff(define", "byte-order mark"),
+    ],
+)
+def test_a_mistake_in_a_bddl_file_is_named(tmp_path, right, wrong, named):
+    (tmp_path / "mine.bddl").write_text((PACKAGE / "lab/scenes/butter.bddl").read_text().replace(right, wrong))
+    tasks = type("Mine", (BddlTasks,), {"suite": "lab", "folder": tmp_path})()
+    with pytest.raises(InputError, match=f"(?s)mine.bddl.*{named}"):
+        tasks.open("lab:mine")
+
+
 def test_another_robosuite_environment_names_its_object(command):
     program = "result = localize_object('can').geometry.pose.position.tolist()"
     scored = command(
@@ -56,7 +76,7 @@ def test_another_robosuite_environment_names_its_object(command):
 
 
 def test_a_provider_is_on_the_pixels_track(command):
-    episode = command("run", PROGRAMS / "robosuite/cube_lifting.py", "--task", LIFT, "--perception", "hue")
+    episode = command("run", PACKAGE / "programs/lift.py", "--task", LIFT, "--perception", "hue")
     assert (episode["task_success"], episode["track"], episode["perception"]) == (True, "pixels", "hue")
 
 

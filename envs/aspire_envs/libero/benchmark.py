@@ -1,5 +1,6 @@
 """The LIBERO tasks, seeds and limits, known without loading the simulator."""
 
+import codecs
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -86,3 +87,15 @@ class BddlTasks(LiberoBenchmark):
     def check_start(self, seed: int, start: StartMode) -> None:
         if start == "saved":
             raise InputError(f"{self.suite} has no saved start states. Valid choices: seeded.")
+
+    def open(self, task: str) -> Simulator:
+        from aspire_envs.libero.vocabulary import valid_names
+
+        if (file := self.task_file(task)).read_bytes().startswith(codecs.BOM_UTF8):
+            raise InputError(f"LIBERO cannot read {file}, which begins with a byte-order mark. Save it without one.")
+        try:
+            simulator = super().open(task)
+            simulator.task_success()  # Or a mistake in the goal would show only after an episode.
+        except Exception as error:  # LIBERO checks nothing, and fails wherever it first meets the mistake.
+            raise InputError(f"LIBERO cannot use {file}: {error!r}\n{valid_names()}") from error
+        return simulator
