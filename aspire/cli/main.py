@@ -6,6 +6,7 @@ import gc
 import signal
 import sqlite3
 import sys
+from typing import Annotated
 
 import typer
 
@@ -52,6 +53,21 @@ app.command()(mcp)
 app.add_typer(real.app, name="real")
 app.command()(api)
 app.command()(doctor)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"aspire {version('aspire-robotics')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")] = False,
+) -> None:
+    """Holds what comes before a command's name."""
 
 
 def _terminate(*_: object) -> None:

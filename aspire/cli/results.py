@@ -88,7 +88,8 @@ def show_comparisons(comparisons: Sequence[Comparison]) -> None:
     rows = [
         (
             c.arm.name + f", {name_perception(c.arm.perception)}" * (c.arm.perception != c.baseline.perception),
-            f"{c.seeds}, {c.tasks} tasks" + "".join(f", {limit:,g} {unit}" for unit, limit in (c.budget or {}).items()),
+            f"{c.seeds} seeds, {c.tasks} task(s)"
+            + "".join(f", {limit:,g} {unit}" for unit, limit in (c.budget or {}).items()),
             *(f"{side.score} {side.score.rate:.1%} ({_percent(side.interval)})" for side in (c.baseline, c.arm)),
             f"{100 * c.difference:+.1f}" + (f" ({_percent(c.interval, '+')})" if c.interval else ""),
             f"{c.gained}, {c.lost}",

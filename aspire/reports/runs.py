@@ -57,8 +57,8 @@ class Run:
 
     @cached_property
     def split(self) -> str | None:
-        """The seeds that its headline figure is on: the held-out ones if it has any. None stands for all."""
-        return "heldout" if any(row.split == "heldout" for row in self.scores) else None
+        """The seeds that its headline figure is on: any that its programs were not made on. None stands for all."""
+        return next((split for split in ("heldout", "unseen") if self.on(split)), None)
 
     def on(self, split: str | None) -> list[Scored]:
         return [row for row in self.scores if split in (None, row.split)]

@@ -35,6 +35,7 @@ def log_run(run: Run, arm: Arm, name: str, experiment: str) -> None:
     state = read_stored(file, _Mirrored) if file.exists() else _Mirrored(id=secrets.token_hex(6))
     content = content_hash(json.dumps([run.scores, run.costs]))
     if not run.scores or state.logged.get(mode) == content:
+        print(f"{name}: {'mirrored already' if run.scores else 'no scores yet'}")
         return
     write_file(file, state.model_dump_json(indent=1))
     for variable in ("WANDB_CACHE_DIR", "WANDB_DATA_DIR"):  # Staged artifacts must travel with an offline run.

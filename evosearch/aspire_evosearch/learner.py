@@ -36,7 +36,8 @@ class CampaignLearner:
     def estimate(self, config: Config) -> Estimate:
         """The least is for first programs that succeed. The most leaves out looks, and the tests of edits to skills."""
         config = campaign.checked(config)
-        search, agents, passes = config.search, len(config.agents), 1 + config.coordinator.reruns
+        search, agents, teaches = config.search, len(config.agents), not config.frozen_library
+        passes = 1 + (config.coordinator.reruns and teaches and len(config.tasks) > 1)
         if config.agent_per_seed:
             seeds = [len(own_seeds(task, config)) for task in config.tasks]
             most = sum(seeds) * search.versions * agents
@@ -44,16 +45,14 @@ class CampaignLearner:
                 least_episodes=sum(seeds), most_episodes=most, most_dollars=most_dollars(config, max(seeds))
             )
         a_round = search.candidates / 2 if search.early_dropping else search.candidates - 1
-        programs = (
-            agents * (search.versions + (search.rounds + search.tuning_rounds) * a_round) + config.reporter.programs + 1
-        )
+        programs = agents * (search.versions + (search.rounds + search.tuning_rounds) * a_round)
+        programs += teaches * (config.reporter.programs + 1)
+        verifying = teaches * config.verifier.programs * config.verifier.seeds
         least = most = 0
         for task in config.tasks:
             dev, unseen, heldout = (len(seeds_of(task, name, config)) for name in ("dev", "unseen", "heldout"))
             least += dev + unseen + heldout
-            most += (
-                passes * (round(programs * dev) + unseen + config.verifier.programs * config.verifier.seeds) + heldout
-            )
+            most += passes * (round(programs * dev) + unseen + verifying) + heldout
         return Estimate(
             least_episodes=least, most_episodes=most, most_dollars=most_dollars(config, passes * (search.rounds + 3))
         )

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,10 @@ def test_tasks_lists_every_instruction(tmp_path):
     assert len(tasks) == 297
     assert {"task": TASK, "instruction": "Put the bowl on the plate"} in tasks
     assert "Put the bowl on the plate" in aspire("tasks", "libero_goal_swap", cwd=tmp_path).stdout
+
+
+def test_the_version_is_the_installed_one(tmp_path):
+    assert aspire("--version", cwd=tmp_path).stdout == f"aspire {version('aspire-robotics')}\n"
 
 
 def test_run_reads_a_windows_file_and_shows_a_failure_as_plain_text_with_status_0(tmp_path):

@@ -52,6 +52,11 @@ def test_arms_are_crossed_with_the_grid_on_top_of_the_settings(plan, saved):
     assert (free.least_episodes, free.most_dollars, paid.most_dollars) == (3 * (15 + 15 + 50), 0, 3 * 40)
 
 
+def test_one_program_on_a_frozen_library_has_an_exact_estimate():
+    estimate = Sweep(read_experiment("shipped-libraries", {}), CampaignLearner()).estimates()["0 tasks"]
+    assert estimate.least_episodes == estimate.most_episodes == 20 * (15 + 50)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

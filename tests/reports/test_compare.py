@@ -42,6 +42,11 @@ def test_the_interval_and_the_test_agree_with_scipy(some, others):
     assert exact_paired_p(some, others) == pytest.approx(reference.pvalue)
 
 
+@pytest.mark.parametrize(("splits", "headline"), [("dev unseen heldout", "heldout"), ("dev unseen", "unseen")])
+def test_a_headline_never_pools_development_seeds_with_others(tmp_path, splits, headline):
+    assert Run(tmp_path, [ROW._replace(split=split) for split in splits.split()], []).split == headline
+
+
 def test_the_bootstrap_covers_a_known_difference_and_widens_with_unsteady_runs():
     rng, trials = np.random.default_rng(0), np.full(40, 50.0)
     samples = [(base := rng.uniform(0.2, 0.6, (1, 40)), base + rng.normal(0.1, 0.1, (1, 40))) for _ in range(60)]

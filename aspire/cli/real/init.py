@@ -27,4 +27,6 @@ def init(
         raise InputError("--ini is for the robot dobot_xtrainer.")
     write_file(file, (rig.changed(import_ini(ini)) if ini else rig).as_yaml())
     show(f"Wrote {file}. The files in {shipped('configs') / 'rigs'} explain its settings.")
-    show("Go through the first-run checklist in docs/real-robots.md before you allow motion.")
+    show(
+        "Go through the first-run checklist in the manual (docs/real-robots.md in the source) before you allow motion."
+    )

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from aspire_real.settings import RigSettings
     from aspire_real.twin.control import Twin
 
-Robot = Annotated[str | None, Option(help="dobot_xtrainer or piper. Default: the one that the rig file names.")]
+Robot = Annotated[str | None, Option(help="dobot_xtrainer, piper or one that you added. Default: the rig file's.")]
 RigFile = Annotated[Path | None, Option("--rig", help="The rig file, which `aspire real init` starts.")]
 UseTwin = Annotated[bool, Option("--twin", help="Start a twin for this command, and contact nothing else.")]
 SceneName = Annotated[str | None, Option("--scene", help="The twin's scene: stack, two_cubes, board or a YAML file.")]

@@ -28,7 +28,7 @@ class Compared(NamedTuple):
 
 
 def show_arm(arm: Arm, runs: list[ShownRun]) -> ShownArm:
-    """Scores an arm on its held-out seeds, if any of its runs has some."""
+    """Scores an arm on its held-out or unseen seeds, if any of its runs has some."""
     split = next((run.split for run in arm.runs if run.split), None)
     return ShownArm(arm, runs, tallies(row for run in arm.runs for row in run.on(split)), arm.spent)
 
