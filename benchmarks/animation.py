@@ -11,7 +11,7 @@ from aspire.evaluation.programs import plan_trials
 from aspire.reports.drawing import draw
 
 ROOT = Path(__file__).parents[1]
-TASKS = "libero_10_swap:2", "libero_10_swap:3", "robosuite:two_arm_handover"
+TASKS = "libero_10_swap:2", "libero_10_swap:3", "robosuite:nut_assembly"
 WIDTH, HEIGHT = 300, 192
 TICKS_A_FRAME, FRAME_MS = 16, 100
 
@@ -30,4 +30,4 @@ if __name__ == "__main__":
     for index, frame in enumerate(frames):
         for place, its in enumerate(films):
             frame.paste(its[min(index, len(its) - 1)], (place * WIDTH, 0))
-    frames[0].save(ROOT / "docs/programs.webp", save_all=True, append_images=frames[1:], duration=FRAME_MS, loop=0)
+    frames[0].save(ROOT / "docs/programs.webp", save_all=True, append_images=frames[1:], duration=FRAME_MS, quality=65)

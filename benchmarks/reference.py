@@ -18,7 +18,6 @@ from aspire.reports.statistics import wilson
 
 ASPIRE = Path(sys.executable).with_name("aspire")
 REFERENCE = Path(__file__).parents[1] / "results/reference"
-SCORES, LIBRARIES = Path("results/scores"), Path("results/shipped-libraries")
 COLUMNS = "task", "protocol", "seed", "task_success", "ticks", "failure", "program"
 PERCEPTIONS = {"sim-masks": "`sim-masks`", "exemplar": "`pixels`"}
 PAPERS_ZERO_SHOT = {0: 4.7, 25: 13.7, 50: 21.5, 90: 30.5}
@@ -47,7 +46,7 @@ def write_csv(name, rows, columns):
 
 def write_tasks(rows):
     """Writes a line for each task, with the diagnoses of its failures."""
-    arms = [(perception, protocol) for protocol in ("v1", "paper") for perception in PERCEPTIONS]
+    arms = list(grouped(rows, lambda row: (row["perception"], row["protocol"])))
     headings = [PERCEPTIONS[perception] + ", `paper`" * (protocol == "paper") for perception, protocol in arms]
     lines = [["Task", "Instruction", *headings], ["---"] * (2 + len(arms))]
     for task, its in grouped(rows, lambda row: row["task"]).items():
@@ -106,21 +105,21 @@ def save(axes, name):
     axes.figure.savefig(REFERENCE / name, dpi=110)
 
 
-def publish(scores, libraries):
-    """Rewrites the files from two experiments' folders, and prints the totals."""
-    rows, ablated = ([row for row in episodes(folder) if row["split"] == "heldout"] for folder in (scores, libraries))
+def publish_scores(rows):
+    """Rewrites the files on the frozen programs."""
     for perception, its in grouped(rows, lambda row: row["perception"]).items():
         write_csv(f"heldout-{perception}.csv", its, COLUMNS)
-    write_csv("library-size.csv", ablated, ("arm", *COLUMNS))
     write_tasks(rows)
     draw_suites(rows)
-    draw_libraries(ablated)
-    for key, its in grouped(rows + ablated, lambda row: (row["arm"], row["task"].startswith("libero_10"))).items():
-        low, high = wilson(total := score(its))
-        print(f"{key[0]}{', Long' * key[1]}: {total}, {total.rate:.1%} ({low:.1%} to {high:.1%})")
+
+
+def publish_libraries(rows):
+    """Rewrites the files on the libraries' sizes."""
+    write_csv("library-size.csv", rows, ("arm", *COLUMNS))
+    draw_libraries(rows)
 
 
 if __name__ == "__main__":
-    for experiment, folder in ((REFERENCE / "scores.yaml", SCORES), ("shipped-libraries", LIBRARIES)):
-        subprocess.run([ASPIRE, "sweep", experiment, "--out", folder, *sys.argv[1:]], check=True)
-    publish(SCORES, LIBRARIES)
+    for experiment, publish in ((REFERENCE / "scores.yaml", publish_scores), ("shipped-libraries", publish_libraries)):
+        subprocess.run([ASPIRE, "sweep", experiment, *sys.argv[1:]], check=True)
+        publish([row for row in episodes(Path("results", Path(experiment).stem)) if row["split"] == "heldout"])

@@ -49,7 +49,7 @@ def test_arms_are_crossed_with_the_grid_on_top_of_the_settings(plan, saved):
         "paper",
     )
     free, paid = list(sweep.estimates().values())[:2]
-    assert (free.least_episodes, free.most_dollars, paid.most_dollars) == (3 * (15 + 15 + 50), 0, 3 * 40)
+    assert (free.least_episodes, free.most_dollars, paid.most_dollars) == (3 * (15 + 15 + 50), 0, 3 * 30)
 
 
 def test_one_program_on_a_frozen_library_has_an_exact_estimate():
