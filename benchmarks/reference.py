@@ -11,7 +11,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from aspire.contracts.trials import Score
+from aspire.contracts.trials import Score, name_perception
 from aspire.evaluation.tasks import benchmark_of
 from aspire.reports.runs import episodes
 from aspire.reports.statistics import wilson
@@ -77,7 +77,7 @@ def draw_suites(rows):
         suites = grouped(its, lambda row: row["task"].partition(":")[0])
         rates, reaches = percentages(suites.values())
         places = [index + 0.24 * place - 0.12 for index in range(len(suites))]
-        axes.errorbar(rates, places, xerr=reaches, fmt="o", label=f"{perception} (track {its[0]['track']})")
+        axes.errorbar(rates, places, xerr=reaches, fmt="o", label=name_perception(perception))
         axes.set_yticks(range(len(suites)), suites)
     axes.invert_yaxis()
     axes.set(xlabel="Held-out episodes solved (%), with 95% intervals", title="The frozen programs, protocol v1")
