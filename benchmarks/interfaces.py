@@ -66,7 +66,7 @@ aspire learn $TASK --config quick.yaml
 aspire learn libero_object_task --config quick.yaml
 aspire ablate arms.yaml
 aspire ablate leave-one-out --dry-run
-aspire compare eval100 python100
+aspire compare eval10 eval100
 aspire export eval100
 aspire export eval100 --wandb offline
 aspire report eval100
