@@ -6,13 +6,14 @@ It resumes where it stopped. Its options, such as --address, go to `aspire sweep
 import csv
 import subprocess
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
 from aspire.contracts.trials import Score, name_perception
-from aspire.evaluation.tasks import benchmark_of
+from aspire.evaluation.tasks import benchmark_of, task_folder
+from aspire.reports.pages.scores import grouped
 from aspire.reports.runs import episodes
 from aspire.reports.statistics import wilson
 
@@ -26,14 +27,6 @@ PAPERS_ZERO_SHOT = {0: 4.7, 25: 13.7, 50: 21.5, 90: 30.5}
 def score(rows):
     """Counts the solved ones."""
     return Score(successes=sum(row["task_success"] for row in rows), trials=len(rows))
-
-
-def grouped(rows, key):
-    """Returns the rows by a key, in the order of their first appearance."""
-    groups = defaultdict(list)
-    for row in rows:
-        groups[key(row)].append(row)
-    return groups
 
 
 def write_csv(name, rows, columns):
@@ -51,11 +44,11 @@ def write_tasks(rows):
     lines = [["Task", "Instruction", *headings], ["---"] * (2 + len(arms))]
     for task, its in grouped(rows, lambda row: row["task"]).items():
         by_arm, cells = grouped(its, lambda row: (row["perception"], row["protocol"])), []
-        for arm in arms:
-            failures = Counter(row["failure"] for row in by_arm[arm] if row["failure"]).most_common()
+        for arm in (by_arm.get(arm, []) for arm in arms):
+            failures = Counter(row["failure"] for row in arm if row["failure"]).most_common()
             causes = ", ".join(f"{count} `{failure}`" for failure, count in failures)
-            cells.append(f"{score(by_arm[arm])}{f' ({causes})' * bool(causes)}" if by_arm[arm] else "")
-        program = f"[`{task}`](programs/{task.replace(':', '/')}.py)"
+            cells.append(f"{score(arm)}{f' ({causes})' * bool(causes)}" if arm else "")
+        program = f"[`{task}`](programs/{task_folder(task)}.py)"
         lines.append([program, benchmark_of(task).instruction(task), *cells])
     table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
     opening = "Held-out episodes solved, and the [diagnoses](../../docs/program-api.md#diagnosis) of the others."
