@@ -25,11 +25,11 @@ class Prompts:
         self.replaced = {name: content_hash(read_text(file)) for name, file in files.items() if file.parent != _OURS}
         loader = jinja2.DictLoader({name: read_text(file) for name, file in files.items()})
         self._jinja = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True)
-        for name, file in files.items():
+        for name in self.replaced:
             try:
                 self._jinja.get_template(name)
             except jinja2.TemplateSyntaxError as error:
-                raise InputError(f"{file}, line {error.lineno}: {error.message}") from None
+                raise InputError(f"{files[name]}, line {error.lineno}: {error.message}") from None
 
     def render(self, name: str, **variables: object) -> str:
         try:

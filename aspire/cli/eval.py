@@ -35,10 +35,10 @@ def evaluate(
     from aspire.config import load_config
     from aspire.contracts.errors import InputError
     from aspire.contracts.trials import name_perception
+    from aspire.evaluation import scores
     from aspire.evaluation.evaluator import Evaluator, score
     from aspire.evaluation.hosts import default_workers
     from aspire.evaluation.programs import plan_trials
-    from aspire.evaluation.scores import scored
     from aspire.evaluation.tasks import resolve_tasks
     from aspire.evaluation.workers import Workers
     from aspire.experiments.estimates import for_trials
@@ -57,8 +57,7 @@ def evaluate(
         raise InputError(f"{out} holds a run or an experiment, whose scores this would replace. Choose another --out.")
     with working() as progress, holding(out):
         with Workers(workers, address, progress) as shared, Evaluator(out, shared, progress) as evaluator:
-            episodes = evaluator.run(trials)
-            evaluator.ledger.set_scores(scored(episodes))
+            episodes = scores.evaluate(evaluator, trials)
         if wandb:
             mirror(out, wandb, progress, ("", 0))
     total, library = score(episodes), open_library(config.skills, skim=True)

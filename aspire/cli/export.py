@@ -20,11 +20,11 @@ def export(
     from aspire.contracts.errors import InputError
     from aspire.files import write_file
     from aspire.reports.mirror import mirror
-    from aspire.reports.runs import episodes
+    from aspire.reports.runs import NO_SCORES, episodes
     from aspire.reports.table import write_csv
 
     if not (rows := list(episodes(folder))):
-        raise InputError(f"{folder} has no scores yet. Run its command again to finish it.")
+        raise InputError(f"{folder} {NO_SCORES}")
     if out:
         write_csv(rows, text := io.StringIO())
         write_file(out, text.getvalue())

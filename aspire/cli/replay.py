@@ -1,5 +1,6 @@
 """`aspire replay`."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -19,11 +20,19 @@ def replay(
 ) -> None:
     """Check that an episode's commands reproduce its states, and render its evidence. Exits with 1 if they do not."""
     from aspire.cli.output import show, show_json, working
+    from aspire.episodes.record import check_record
+    from aspire.evaluation.hosts import default_workers
     from aspire.reports.replay import Replay
+    from aspire.reports.video import Video
 
-    with working() as progress, Replay(episode) as replayed:
+    check_record(episode)
+    with (
+        working() as progress,
+        Video(episode, camera, every, default_workers()) if video else nullcontext() as film,
+        Replay(episode) as replayed,
+    ):
         check = replayed.check()
-        files = replayed.write_media(out or episode / "media", camera, pictures, every if video else None, progress)
+        files = replayed.write_media(out or episode / "media", camera, pictures, film, progress)
     info = replayed.info
     if as_json:
         media = [str(file.absolute()) for file in files]

@@ -1,11 +1,18 @@
 """The episodes that a results folder's score consists of."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from aspire.contracts.trials import Conditions
-from aspire.evaluation.evaluator import Episode
+from aspire.contracts.trials import Conditions, Trial
+from aspire.evaluation.evaluator import Episode, Evaluator
 from aspire.evaluation.ledger import NO_PROGRAM, Scored
 from aspire.evaluation.tasks import benchmark_of
+
+
+def evaluate(evaluator: Evaluator, trials: Sequence[Trial], label: str = "episodes") -> list[Episode]:
+    """Runs trials, and makes them the folder's score, which is what `compare`, `export` and `report` read."""
+    episodes = evaluator.run(trials, label)
+    evaluator.ledger.set_scores(scored(episodes))
+    return episodes
 
 
 def split_of(task: str, seed: int) -> str:

@@ -13,7 +13,7 @@ from aspire.contracts.trials import Trial
 from aspire.evaluation.evaluator import Evaluator
 from aspire.evaluation.programs import plan_trials
 from aspire.evaluation.progress import Progress
-from aspire.evaluation.scores import scored
+from aspire.evaluation.scores import evaluate
 from aspire.evaluation.tasks import resolve_tasks
 from aspire.evaluation.workers import Workers
 from aspire.experiments.design import Experiment, PlannedArm, slug
@@ -174,7 +174,7 @@ class Sweep:
         arm, own = run.arm, folder / run.folder
         if arm.extras.programs:
             with Evaluator(own, workers, progress) as evaluator:
-                evaluator.ledger.set_scores(scored(evaluator.run(_trials(arm), arm.name)))
+                evaluate(evaluator, _trials(arm), arm.name)
             return None
         changes: dict[str, object] = {"repeat": arm.config.repeat + run.repeat}
         if (source := self._source(run)) and arm.extras.skills_from:

@@ -214,8 +214,10 @@ def write_skill(folder: Path, skill: Skill) -> None:
 @lru_cache(4096)  # Every link would otherwise parse the same skills again.
 def _imported_skills(source: str) -> tuple[str, ...]:
     try:
-        nodes = ast.walk(parse(source))
+        nodes: list[ast.AST] = [parse(source)]
     except ProgramStoppedError:
         return ()  # The episode reports it, with its line.
+    for node in nodes:  # As `ast.walk`, but expressions hold no imports and are most of a tree.
+        nodes += (child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr))
     imports = (node for node in nodes if isinstance(node, ast.ImportFrom) and node.module == "skills")
     return tuple(alias.name for node in imports for alias in node.names if alias.name != "*")

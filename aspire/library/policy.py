@@ -44,7 +44,7 @@ def _unknown_names(code: str) -> Iterator[tuple[int, str]]:
         scope = scopes.pop()
         unknown |= {symbol.get_name() for symbol in scope.get_symbols() if symbol.is_global()} - known
         scopes += scope.get_children()
-    for node in ast.walk(ast.parse(code)):
+    for node in ast.walk(ast.parse(code)) if unknown else ():
         if isinstance(node, ast.Name) and node.id in unknown:
             yield node.lineno, f"`{node.id}` is not defined here, imported, or part of the program API."
 

@@ -3,7 +3,7 @@
 import ast
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from pydantic import Field, ValidationError
@@ -128,7 +128,7 @@ def skim_skill(text: str, origin: object, evidence: Evidence) -> Skill:
         raise InputError(f"{origin}, line 1: a skill begins with front matter between two `---` lines.")
     blank_lines = "\n" * text.count("\n", 0, document.start(1))  # So that YAML counts the file's lines.
     try:
-        front = FrontMatter.model_validate(parse_mapping(blank_lines + document[1], origin))
+        front = _front_matter(blank_lines + document[1], str(origin))
     except ValidationError as error:
         raise InputError(
             f"{origin}, line {line_of_key(text, error.errors()[0]['loc'][-1])}: {explain(error)}."
@@ -141,6 +141,11 @@ def skim_skill(text: str, origin: object, evidence: Evidence) -> Skill:
         line = line_at(text, blocks[:2][-1].start())
         raise InputError(f"{origin}, line {line}: a skill holds at most one Python block, closed by a ``` line.")
     return Skill(text, front.name, front.description, front.metadata, blocks[0][1] if blocks else None, evidence)
+
+
+@lru_cache(4096)  # An experiment opens its library once for each arm.
+def _front_matter(text: str, origin: str) -> FrontMatter:
+    return FrontMatter.model_validate(parse_mapping(text, origin))
 
 
 def body_of(text: str) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from aspire.contracts.errors import InputError, UnknownNameError
 from aspire.contracts.trials import Model, Score
 from aspire.episodes.record import Failure
-from aspire.reports.runs import BUDGETS, Arm, Run, load, read_manifest
+from aspire.reports.runs import BUDGETS, NO_SCORES, Arm, Run, load, read_manifest
 from aspire.reports.statistics import bootstrap_difference, exact_paired_p, wilson
 
 _SPLITS = ("heldout", "unseen", "dev", "other")
@@ -84,7 +84,7 @@ def compare(baseline: Arm, arm: Arm, split: str | None = None, budget: str | Non
     runs = [[run for run in side.runs if run.scores] for side in (baseline, arm)]
     for side, its in zip((baseline, arm), runs, strict=True):
         if not its:
-            raise InputError(f"{side.name} has no scores yet. Run its command again to finish it.")
+            raise InputError(f"{side.name} {NO_SCORES}")
     every = [*runs[0], *runs[1]]
     track, protocol, _ = (_shared(field, baseline, arm) for field in ("track", "protocol", "start"))
     providers = [_shared("perception", side) for side in (baseline, arm)]

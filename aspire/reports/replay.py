@@ -1,8 +1,7 @@
 """Runs a stored episode's commands again, and writes its media."""
 
-import tempfile
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -17,6 +16,7 @@ from aspire.evaluation.tasks import benchmark_of, resolve_tasks
 from aspire.files import make_results_folder, write_file
 from aspire.reports.evidence import Evidence, picture_files
 from aspire.reports.sheets import encoded
+from aspire.reports.video import Video, video_file
 
 
 class Reproduction(Model):
@@ -84,16 +84,16 @@ class Replay:
         )
 
     def write_media(
-        self, folder: Path, camera: str, pictures: bool, every: int | None, progress: Progress
+        self, folder: Path, camera: str, pictures: bool, video: Video | None, progress: Progress
     ) -> list[Path]:
-        """Writes the pictures, and a video with a frame for `every` so many ticks. Returns the files."""
+        """Writes the pictures and the video. Returns the files."""
         if camera not in self._simulator.robot.cameras:
             raise UnknownNameError.among("camera", camera, self._simulator.robot.cameras)
-        if pictures or every:
+        if pictures or video:
             make_results_folder(folder)
         files = list(self._write_pictures(folder, camera, progress)) if pictures else []
-        if every:
-            files.append(write_video(self.evidence, folder / video_file(camera), camera, every, progress))
+        if video:
+            files.append(video.write(self.evidence, folder / video_file(camera), progress))
         return files
 
     def _write_pictures(self, folder: Path, camera: str, progress: Progress) -> Iterator[Path]:
@@ -106,27 +106,3 @@ class Replay:
             progress.advance()
         write_file(folder / "contact_sheet.jpg", encoded(evidence.contact_sheet(), "JPEG"))
         yield folder / "contact_sheet.jpg"
-
-
-def video_file(camera: str) -> str:
-    """Returns the place of a camera's video in `media/`."""
-    return f"videos/{camera}.mp4"
-
-
-def write_video(evidence: Evidence, file: Path, camera: str, every: int, progress: Progress) -> Path:
-    """Writes an episode in real time, with a frame for `every` so many ticks."""
-    import imageio_ffmpeg
-
-    last = evidence.outcome.ticks
-    ticks, rate = [*range(0, last, every), last], 1 / (every * evidence.tick_s)
-    progress.begin("video", len(ticks))
-    with tempfile.TemporaryDirectory() as scratch:
-        draft, size = Path(scratch, file.name), evidence.frame(camera, 0).size
-        options = ["-preset", "veryfast", "-movflags", "+faststart"]
-        with closing(imageio_ffmpeg.write_frames(str(draft), size, fps=rate, output_params=options)) as encoder:
-            encoder.send(None)
-            for tick in ticks:
-                encoder.send(evidence.frame(camera, tick).tobytes())
-                progress.advance()
-        write_file(file, draft.read_bytes())
-    return file

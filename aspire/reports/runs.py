@@ -15,6 +15,7 @@ from aspire.evaluation.ledger import Cost, Ledger, Scored
 from aspire.files import read_stored
 
 MANIFEST = "experiment.json"
+NO_SCORES = "has no scores yet. Run its command again to finish it. From Python, `evaluate` stores them."
 BUDGETS = ("episodes", "tokens", "dollars")
 
 

@@ -106,7 +106,8 @@ def _log(run: Run, mirrored: wandb.Run) -> None:
 
 def _videos(run: Run) -> Iterator[tuple[str, wandb.Video]]:
     """Yields the first solved episode and the first failed one."""
-    from aspire.reports.replay import Replay, video_file
+    from aspire.reports.replay import Replay
+    from aspire.reports.video import Video, video_file
 
     for row in {row.task_success: row for row in reversed(run.on(run.split)) if row.record}.values():
         record = run.folder / row.record
@@ -114,7 +115,7 @@ def _videos(run: Run) -> Iterator[tuple[str, wandb.Video]]:
         try:
             if not video.exists():
                 with Replay(record) as replay:
-                    replay.write_media(record / "media", _CAMERA, False, _TICKS_A_FRAME, Progress())
+                    Video(record, _CAMERA, _TICKS_A_FRAME).write(replay.evidence, video, Progress())
         except AspireError as error:  # A cluster's driver may be unable to render.
             print(f"No video: {error}")
         else:

@@ -12,6 +12,8 @@ from aspire.evaluation import identity
 from aspire.evaluation.evaluator import Evaluator, trials_for
 from aspire.evaluation.ledger import Ledger
 from aspire.evaluation.progress import Progress
+from aspire.evaluation.scores import evaluate
+from aspire.reports import runs
 from support import BOWL_ON_PLATE, TASK
 
 
@@ -88,6 +90,14 @@ def test_the_ledger_lists_each_held_out_evaluation_once(evaluator, config):
     rows = database.execute("SELECT task, seeds FROM heldout WHERE program = ?", [program.digest()]).fetchall()
     assert rows == [(TASK, "[49, 50]")]
     assert database.execute("PRAGMA journal_mode").fetchone() == ("delete",)
+
+
+def test_a_score_from_python_is_read_like_a_commands(evaluator, config):
+    episodes = evaluate(evaluator, trials_for(Program(source="result = 'held out'"), TASK, [50, 51], config.conditions))
+    assert [(row["split"], row["record"]) for row in runs.episodes(evaluator.folder)] == [
+        ("heldout", str(episodes[0].path)),
+        ("dev", str(episodes[1].path)),
+    ]
 
 
 def test_a_newer_ledger_is_refused(tmp_path):

@@ -1,6 +1,7 @@
 import hashlib
 import json
 import shutil
+from unittest import mock
 
 import imageio_ffmpeg
 import numpy as np
@@ -11,8 +12,10 @@ from PIL import Image
 
 from aspire.episodes.arrays import ArrayStore, read_mask
 from aspire.episodes.record import read_recording
+from aspire.evaluation.progress import Progress
 from aspire.files import write_folder
 from aspire.reports.replay import Replay
+from aspire.reports.video import Video
 from support import LIFT, PROGRAMS, WIPE, aspire
 
 PROGRAM = """
@@ -49,6 +52,19 @@ def test_replay_checks_the_states_and_renders_the_media(folder):
     after = np.array(Image.open(folder / "media/keyframes/0004-move_to_joints-agentview-after.jpg"), int).ravel()
     first, last = (np.abs(np.frombuffer(frame, np.uint8) - after).mean() for frame in (frames[0], frames[-1]))
     assert last < 3 < first
+
+
+def test_helpers_give_the_same_video_and_one_that_fails_costs_no_frame(folder, tmp_path, monkeypatch):
+    monkeypatch.setattr("aspire.reports.video._FRAMES_WORTH_A_HELPER", 3)
+    shutil.copytree(folder, tmp_path / "damaged", ignore=shutil.ignore_patterns("run.json"))
+    films = []
+    with Replay(folder) as replay:
+        for record, cores, frames_drawn_here in (folder, 1, 8), (folder, 2, 4), (tmp_path / "damaged", 2, 8):
+            evidence = mock.Mock(wraps=replay.evidence, tick_s=replay.evidence.tick_s)
+            with Video(record, "agentview", 3, cores) as video:
+                films.append(video.write(evidence, tmp_path / "video.mp4", Progress()).read_bytes())
+            assert len({call.args for call in evidence.frame.call_args_list}) == frames_drawn_here
+    assert films[0] == films[1] == films[2]
 
 
 def test_overlays_mark_the_cube(folder):

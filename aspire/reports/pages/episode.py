@@ -10,7 +10,7 @@ from aspire.reports.evidence import picture_files
 from aspire.reports.pages.rendering import render
 from aspire.reports.pages.run import ShownRun
 from aspire.reports.pages.site import Site
-from aspire.reports.replay import video_file
+from aspire.reports.video import video_file
 
 CAMERA = "agentview"
 _CALLS_AT_EACH_END = 100

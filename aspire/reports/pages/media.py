@@ -14,8 +14,8 @@ from aspire.files import content_hash, write_file
 from aspire.reports.evidence import Evidence
 from aspire.reports.pages.episode import CAMERA, ShownEpisode
 from aspire.reports.pages.run import is_file_in
-from aspire.reports.replay import write_video
 from aspire.reports.sheets import encoded
+from aspire.reports.video import Video
 
 _TICKS_PER_FRAME = 4  # The video's frames take nearly all of an episode's time.
 
@@ -57,6 +57,6 @@ class Media:
             self._loaded = episode.folder, Evidence(worker.simulator(episode.info.task), episode.folder)
         evidence = self._loaded[1]
         if name == episode.video:
-            write_video(evidence, file, CAMERA, _TICKS_PER_FRAME, Progress())
+            Video(episode.folder, CAMERA, _TICKS_PER_FRAME).write(evidence, file, Progress())
         else:
             write_file(file, encoded(evidence.picture(*episode.pictures[name], CAMERA), "JPEG"))
