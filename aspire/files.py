@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -20,8 +20,6 @@ from aspire.contracts.errors import AspireError, InputError, explain
 MAX_FILE_BYTES = 1_000_000
 _MAX_VALUES = 100_000
 _OTHER_BASE = re.compile(r"[-+]?0[0-9_]+|[^:]*:.*")
-
-Stored = TypeVar("Stored", bound=BaseModel)
 
 
 def shipped(folder: str) -> Path:
@@ -42,7 +40,7 @@ def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def read_stored(path: Path, kind: type[Stored]) -> Stored:
+def read_stored[Stored: BaseModel](path: Path, kind: type[Stored]) -> Stored:
     """Reads one of our own JSON files."""
     try:
         return kind.model_validate_json(path.read_text(encoding="utf-8-sig"))
@@ -103,7 +101,7 @@ def read_mapping(file: Path) -> dict[str, Any]:
     return parse_mapping(read_text(file), file)
 
 
-def read_model(file: Path, kind: type[Stored]) -> Stored:
+def read_model[Stored: BaseModel](file: Path, kind: type[Stored]) -> Stored:
     """Reads and checks a user's YAML file."""
     try:
         return kind.model_validate(read_mapping(file))

@@ -3,15 +3,12 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import pydantic
 
 from aspire.api.rig import Rig
 from aspire.contracts.errors import ToolError, explain
 from aspire.contracts.results import ApiError, Result
-
-Function = TypeVar("Function", bound=Callable[..., object])
 
 
 @dataclass(frozen=True)
@@ -54,7 +51,7 @@ TOOLS: dict[str, Tool] = {}
 _CONFIG = pydantic.ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
 
 
-def tool(function: Function, *, namespaced: bool = False) -> Function:
+def tool[Function: Callable[..., object]](function: Function, *, namespaced: bool = False) -> Function:
     """Offers a function to programs. Other tools call it directly, and see its failures as exceptions."""
     signature = inspect.signature(function)
     public = signature.replace(parameters=list(signature.parameters.values())[1:])
@@ -63,7 +60,7 @@ def tool(function: Function, *, namespaced: bool = False) -> Function:
     return function
 
 
-def namespaced_tool(function: Function) -> Function:
+def namespaced_tool[Function: Callable[..., object]](function: Function) -> Function:
     """Offers a function to programs under the benchmark's name."""
     return tool(function, namespaced=True)
 

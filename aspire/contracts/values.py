@@ -2,25 +2,23 @@
 
 import dataclasses
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, cast, dataclass_transform
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, cast, dataclass_transform
 
 import numpy as np
 import pydantic
 from numpy.typing import DTypeLike, NDArray
 
-T = TypeVar("T")
-
 Floats = NDArray[np.float64]
 
 
-class Deferred(Generic[T]):
+class Deferred[T]:
     """A field that is computed when it is first read."""
 
     def __init__(self, compute: Callable[[], T]) -> None:
         self.compute = compute
 
 
-def defer(compute: Callable[[], T]) -> T:
+def defer[T](compute: Callable[[], T]) -> T:
     """Stands in for `compute()` as a lazy or deferrable field of a `Value`."""
     return cast(T, Deferred(compute))
 

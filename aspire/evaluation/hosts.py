@@ -4,12 +4,10 @@ import os
 from collections.abc import Callable
 from functools import partial
 from types import ModuleType
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from aspire.contracts.errors import EngineError
 from aspire.evaluation.worker import Worker
-
-Result = TypeVar("Result")
 
 _WORKER_BYTES, _SPARE_TASK_BYTES, _MOST_SPARE_TASKS = 1.5e9, 1e9, 2
 _ATTEMPTS = 3
@@ -22,7 +20,7 @@ class HostLostError(Exception):
 class Host(Protocol):
     """Holds one worker. A `Worker` is its own."""
 
-    def do(self, work: Callable[[Worker], Result]) -> Result: ...
+    def do[Result](self, work: Callable[[Worker], Result]) -> Result: ...
 
     def close(self) -> None: ...
 
@@ -62,7 +60,7 @@ class RayHost:
         self._new_actor = partial(ray.remote(num_cpus=1, **options)(Worker).remote, spare_tasks)
         self._actor = self._new_actor()
 
-    def do(self, work: Callable[[Worker], Result]) -> Result:
+    def do[Result](self, work: Callable[[Worker], Result]) -> Result:
         for _ in range(_ATTEMPTS):
             try:
                 result: Result = self._ray.get(self._actor.do.remote(work))

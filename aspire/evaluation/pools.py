@@ -10,7 +10,7 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from aspire.evaluation.hosts import Host, HostLostError, Result
+from aspire.evaluation.hosts import Host, HostLostError
 from aspire.evaluation.worker import Worker
 
 _Entry = tuple[Callable[[Worker], Any], Future[Any]]
@@ -47,7 +47,7 @@ class Pool:
             self._threads.append(threading.Thread(target=self._serve, args=[host], daemon=True))
             self._threads[-1].start()
 
-    def submit(
+    def submit[Result](
         self, task: str, works: Sequence[Callable[[Worker], Result]], *, urgent: bool = False
     ) -> list[Future[Result]]:
         """Queues calls that need a task's simulator.
@@ -154,5 +154,5 @@ class Pool:
         return max(shares, key=shares.__getitem__, default=None)
 
 
-def _do_each(works: Sequence[Callable[[Worker], Result]], worker: Worker) -> list[Result]:
+def _do_each[Result](works: Sequence[Callable[[Worker], Result]], worker: Worker) -> list[Result]:
     return [work(worker) for work in works]

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from aspire.contracts.protocols import Simulator
 from aspire.contracts.trials import Trial
@@ -12,8 +11,6 @@ from aspire.evaluation.identity import environment
 from aspire.evaluation.tasks import benchmark_of
 from aspire.sandbox.process import ForkServer
 from aspire.scene.memory import release_freed_memory
-
-Result = TypeVar("Result")
 
 # Several agents at once keep calling a worker back. A sweep visits each task once, and so holds one model.
 _REMEMBERED_VISITS = 12
@@ -32,7 +29,7 @@ class Worker:
         self._simulators: dict[str, Simulator] = {}
         self._visits: deque[str] = deque(maxlen=_REMEMBERED_VISITS)
 
-    def do(self, work: Callable[["Worker"], Result]) -> Result:
+    def do[Result](self, work: Callable[["Worker"], Result]) -> Result:
         """Calls a function here, where the simulator is."""
         return work(self)
 

@@ -4,7 +4,6 @@ import tempfile
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from aspire.contracts.errors import InputError
 from aspire.episodes.record import Manifest
@@ -14,10 +13,8 @@ from aspire.evaluation.worker import Worker
 from aspire.files import read_stored, write_folder
 from aspire.reports.evidence import Evidence
 
-Drawn = TypeVar("Drawn")
 
-
-def draw(pool: Pool, episode: Episode, picture: Callable[[Evidence], Drawn]) -> Drawn:
+def draw[Drawn](pool: Pool, episode: Episode, picture: Callable[[Evidence], Drawn]) -> Drawn:
     """Returns what `picture` makes of an episode. The record is sent along, so the worker needs no shared folder."""
     names = read_stored(episode.path / "manifest.json", Manifest).files
     files = {name: (episode.path / name).read_bytes() for name in names}
@@ -28,7 +25,7 @@ def draw(pool: Pool, episode: Episode, picture: Callable[[Evidence], Drawn]) -> 
     return drawn
 
 
-def _draw_here(
+def _draw_here[Drawn](
     task: str, files: Mapping[str, bytes], picture: Callable[[Evidence], Drawn], worker: Worker
 ) -> Drawn | InputError:
     with tempfile.TemporaryDirectory() as scratch:

@@ -3,11 +3,9 @@
 import threading
 import time
 from collections.abc import Callable
-from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from aspire.contracts.values import Floats
-
-Found = TypeVar("Found")
 
 CONNECT_S = 2.0
 _POLL_S = 0.01
@@ -99,7 +97,7 @@ class Poller:
             poll()
 
 
-def wait_for(find: Callable[[], Found], seconds: float) -> Found:
+def wait_for[Found](find: Callable[[], Found], seconds: float) -> Found:
     """Returns the first true value of `find`, or its last one."""
     deadline = time.monotonic() + seconds
     while not (found := find()) and time.monotonic() < deadline:

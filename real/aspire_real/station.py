@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
-from typing import Self, TypeVar
+from typing import Self
 
 from aspire.files import content_hash
 from aspire_real.cameras.realsense import Camera, Shot
@@ -15,8 +15,6 @@ from aspire_real.devices import Follower, Leader, Lit
 from aspire_real.errors import Cause, RigError, UnsetError
 from aspire_real.safety.monitor import Monitor
 from aspire_real.settings import RigSettings
-
-Device = TypeVar("Device", Camera, Follower, Leader)
 
 
 class Station:
@@ -66,7 +64,7 @@ class Station:
         if isinstance(left := self.followers["left"], Lit):
             self._lighting.submit(left.show, colour)
 
-    def _keep(self, device: Device) -> Device:
+    def _keep[Device: (Camera, Follower, Leader)](self, device: Device) -> Device:
         self._opened.enter_context(closing(device))
         return device
 

@@ -84,7 +84,8 @@ def _terms(patches: Patches) -> Singles:
     (x, y, z), (nx, ny, nz) = patches.position.T, patches.normal.T
     shape = np.ones_like(x), x, y, z, x * x + y * y, x * x - y * y, 2 * x * y, z * z, nx, ny, nz, nz**2, nx * x + ny * y
     looks = tones(patches.colour), patches.texture, patches.on_robot, palette(patches.colour)
-    return (np.column_stack([*shape, *looks]) * patches.area[:, None] / _SQUARE_CM).astype(np.float32)
+    terms: Floats = np.column_stack([*shape, *looks])
+    return (terms * patches.area[:, None] / _SQUARE_CM).astype(np.float32)
 
 
 @njit(cache=True, inline="always")

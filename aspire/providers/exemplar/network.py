@@ -67,8 +67,9 @@ def _activations(layers: Layers, features: Singles) -> list[Singles]:
         output += layer[-1]
         activations.append(output if layer is layers[-1] else np.maximum(output, 0, out=output))
     # The floor keeps numbers out of the denormal range, in which arithmetic is many times slower.
-    odds = np.exp(np.maximum(output - output.max(axis=1, keepdims=True), -30))
-    return [*activations[:-1], odds / odds.sum(axis=1, keepdims=True)]
+    odds: Singles = np.exp(np.maximum(output - output.max(axis=1, keepdims=True), -30))
+    odds /= odds.sum(axis=1, keepdims=True)
+    return [*activations[:-1], odds]
 
 
 @njit(cache=True, fastmath=True)

@@ -6,14 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from aspire.contracts.errors import InputError, explain
 from aspire.contracts.trials import TWIN
 from aspire.episodes.record import check_record
 from aspire.evaluation.ledger import Scored
 from aspire.evaluation.tasks import step_folder
-from aspire.files import Stored, read_text
+from aspire.files import read_text
 from aspire.library.library import read_skill
 from aspire.library.skill import Skill
 from aspire.reports.pages.scores import Tally, by_split, grouped, tallies
@@ -114,7 +114,7 @@ class ShownRun:
     def _picture_address(self, step: Step) -> str:
         return f"media/{self.tasks[step.task]}.{'rerun' if step.rerun else 'repair'}.png"
 
-    def _read(self, name: str, kind: type[Stored], task: str | None = None) -> Stored | None:
+    def _read[Stored: BaseModel](self, name: str, kind: type[Stored], task: str | None = None) -> Stored | None:
         try:
             content = self.run.stored(name)
             return None if content is None else kind.model_validate(content)

@@ -5,7 +5,7 @@ from itertools import islice, zip_longest
 
 from aspire.evaluation.ledger import Scored
 from aspire.reports.pages.run import ShownRun
-from aspire.reports.pages.scores import Item, by_split, grouped, kind_of
+from aspire.reports.pages.scores import by_split, grouped, kind_of
 
 _MANY_EPISODES = 10_000
 
@@ -28,5 +28,5 @@ def sample(runs: Sequence[ShownRun], count: int | None) -> list[tuple[ShownRun, 
     return list(islice(_in_turns(kinds), count))
 
 
-def _in_turns(groups: Iterable[Iterable[Item]]) -> Iterator[Item]:
+def _in_turns[Item](groups: Iterable[Iterable[Item]]) -> Iterator[Item]:
     return (item for turn in zip_longest(*groups) for item in turn if item is not None)

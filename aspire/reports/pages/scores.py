@@ -2,16 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from aspire.contracts.trials import Score
 from aspire.evaluation.ledger import Scored
 from aspire.evaluation.tasks import spell_seeds
 from aspire.reports.runs import total
 from aspire.reports.statistics import wilson
-
-Item = TypeVar("Item")
-Key = TypeVar("Key")
 
 SPLITS = {"heldout": "held-out", "unseen": "unseen", "dev": "development", "other": "other"}
 _GRID_COLUMNS = 100
@@ -38,7 +35,7 @@ class Grid(NamedTuple):
     rows: list[tuple[str, Score, list[Scored]]]
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+def grouped[Item, Key](items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
     """Groups items, in the order in which their keys first occur."""
     groups: dict[Key, list[Item]] = defaultdict(list)
     for item in items:

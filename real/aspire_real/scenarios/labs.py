@@ -5,22 +5,21 @@ import queue
 import threading
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from aspire.contracts.errors import EngineError
 from aspire_real.scenarios.catalogue import Task
 from aspire_real.scenarios.lab import Lab, open_lab
 
-Done = TypeVar("Done")
 Trial = tuple[Task, int]
 
 _POLL_S = 0.5
 _TRIALS_WORTH_A_PROCESS = 3
 
 
-def in_labs(
+def in_labs[Done](
     trials: Sequence[Trial], work: Callable[[Lab, Task, int], Done], at_once: int, *, in_threads: bool = False
-) -> Generator[tuple[Trial, Done], None, None]:
+) -> Generator[tuple[Trial, Done]]:
     """Yields each trial as it ends. Labs have processes of their own, or they would hold up each other's arms."""
     count = max(min(at_once, len(trials) if in_threads else len(trials) // _TRIALS_WORTH_A_PROCESS), 1)
     context, in_threads = multiprocessing.get_context("forkserver"), in_threads or count == 1

@@ -3,14 +3,12 @@
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from pydantic import ValidationError
 
 from aspire_real.spine.findings import Finding
 from aspire_real.spine.profile import Stored
-
-Line = TypeVar("Line", bound=Stored)
 
 
 class Validation(Stored):
@@ -53,7 +51,7 @@ class Incident(Stored):
     notes: str = ""
 
 
-class Log(Generic[Line]):
+class Log[Line: Stored]:
     """A JSONL file. A line that is torn or damaged is passed over, and stays."""
 
     def __init__(self, file: Path, kind: type[Line]) -> None:
