@@ -7,7 +7,8 @@ import string
 def save_tiny_sam3(folder):
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # As the product does before it imports PyTorch.
     import torch
-    import transformers
+
+    from aspire.providers.sam.networks import transformers
 
     letters = [letter + end for end in ("", "</w>") for letter in string.ascii_lowercase]
     vocabulary = {word: index for index, word in enumerate([*letters, "<|startoftext|>", "<|endoftext|>"])}

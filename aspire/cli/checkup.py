@@ -104,7 +104,11 @@ def _vision() -> str:
     if not libraries():
         return f"not installed; only sam2 and sam3 need it. {INSTALL}"
     import torch
-    from transformers import Sam2Model, Sam3Model  # noqa: F401
+    import transformers
+
+    import aspire.providers.sam.networks  # noqa: F401  (It prepares for the models' import.)
+
+    _ = transformers.Sam2Model, transformers.Sam3Model
 
     return f"{libraries()}, on {torch.cuda.get_device_name() if torch.cuda.is_available() else 'the CPU'}"
 

@@ -4,6 +4,7 @@ Images are prepared here because the processors of transformers need torchvision
 """
 
 import os
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,6 +19,9 @@ from torch.nn.functional import interpolate
 from aspire.contracts.errors import EngineError
 from aspire.contracts.providers import Match
 from aspire.providers.sam.prompts import Prompt
+
+# transformers would load Triton with its models. Its LLVM crashes a process that holds Mesa's, and nothing is compiled.
+sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
 
 Embedding = list[torch.Tensor]
 
