@@ -88,12 +88,18 @@ def parse_mapping(text: str, origin: object) -> dict[str, Any]:
         content = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{origin}, line {line}: not valid YAML: {error.problem}.") from None
+        raise InputError(f"{origin}, line {line}: not valid YAML: {error.problem}.{_odd_space(text)}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"{origin}, from line 1: not valid YAML: {error}") from None
     if not isinstance(content, dict | None):
-        raise InputError(f"{origin}, from line 1: it must hold `key: value` lines.")
+        raise InputError(f"{origin}, from line 1: it must hold `key: value` lines.{_odd_space(text)}")
     return content or {}
+
+
+def _odd_space(text: str) -> str:
+    """Text that was copied from a web page often has one, and it cannot be seen."""
+    lines = (number for number, line in enumerate(text.split("\n"), 1) if "\u00a0" in line)
+    return next((f" Line {number} has a non-breaking space. Type a plain one." for number in lines), "")
 
 
 def read_mapping(file: Path) -> dict[str, Any]:

@@ -94,7 +94,7 @@ def draw_libraries(rows):
 def save(axes, name):
     """Finishes a plot."""
     axes.grid(alpha=0.3)
-    axes.legend()
+    axes.figure.legend(loc="outside lower center", ncols=2)
     axes.figure.savefig(REFERENCE / name, dpi=110)
 
 

@@ -41,6 +41,12 @@ def test_a_damaged_file_is_read_or_refused(name, tmp_path_factory, start, length
         assert read(name, sample[:at] + piece + sample[at + length :], tmp_path_factory.mktemp("damaged")) is not None
 
 
+@pytest.mark.parametrize("text", ["a: 1\nprotocol:\u00a0paper\nb: 2\n", "\nprotocol:\u00a0paper\n"])
+def test_a_non_breaking_space_is_named_as_the_cause(text):
+    with pytest.raises(InputError, match="Line 2 has a non-breaking space"):
+        parse_mapping(text, "mine.yaml")
+
+
 def test_numbers_are_decimal(tmp_path):
     assert read("config", READERS["config"].sample, tmp_path).search.rounds == 10
     assert parse_mapping("seeds: 051\nat: 1:30\nzero: 0\nhalf: 00.5", "") == {
