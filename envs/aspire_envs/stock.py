@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
@@ -12,7 +13,10 @@ import numpy as np
 # On import robosuite warns that its private settings are missing, and opens /tmp/robosuite.log, which fails for the
 # second user of a shared machine. LIBERO must be imported first, since it adapts robosuite to numpy 2.
 sys.modules.setdefault("robosuite.macros_private", ModuleType("robosuite.macros_private"))
-with mock.patch("logging.FileHandler", lambda _path: logging.NullHandler()):
+with (
+    mock.patch("logging.FileHandler", lambda _path: logging.NullHandler()),
+    warnings.catch_warnings(action="ignore", category=SyntaxWarning),  # Its logo has an invalid escape.
+):
     from libero.libero.envs.env_wrapper import ControlEnv
 
 import robosuite  # noqa: E402
