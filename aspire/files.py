@@ -85,21 +85,20 @@ class _Loader(yaml.SafeLoader):
 def parse_mapping(text: str, origin: object) -> dict[str, Any]:
     """Parses YAML that must be a mapping. `origin` names the file in errors."""
     try:
-        content = yaml.load(text, _Loader)
+        content = yaml.load(with_plain_spaces(text), _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{origin}, line {line}: not valid YAML: {error.problem}.{_odd_space(text)}") from None
+        raise InputError(f"{origin}, line {line}: not valid YAML: {error.problem}.") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"{origin}, from line 1: not valid YAML: {error}") from None
     if not isinstance(content, dict | None):
-        raise InputError(f"{origin}, from line 1: it must hold `key: value` lines.{_odd_space(text)}")
+        raise InputError(f"{origin}, from line 1: it must hold `key: value` lines.")
     return content or {}
 
 
-def _odd_space(text: str) -> str:
-    """Text that was copied from a web page often has one, and it cannot be seen."""
-    lines = (number for number, line in enumerate(text.split("\n"), 1) if "\u00a0" in line)
-    return next((f" Line {number} has a non-breaking space. Type a plain one." for number in lines), "")
+def with_plain_spaces(text: str) -> str:
+    """Text from a web page often has non-breaking spaces, which look like plain ones but are letters to YAML."""
+    return text.replace("\u00a0", " ")
 
 
 def read_mapping(file: Path) -> dict[str, Any]:

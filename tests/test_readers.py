@@ -41,10 +41,10 @@ def test_a_damaged_file_is_read_or_refused(name, tmp_path_factory, start, length
         assert read(name, sample[:at] + piece + sample[at + length :], tmp_path_factory.mktemp("damaged")) is not None
 
 
-@pytest.mark.parametrize("text", ["a: 1\nprotocol:\u00a0paper\nb: 2\n", "\nprotocol:\u00a0paper\n"])
-def test_a_non_breaking_space_is_named_as_the_cause(text):
-    with pytest.raises(InputError, match="Line 2 has a non-breaking space"):
-        parse_mapping(text, "mine.yaml")
+@pytest.mark.parametrize("name", [name for name, reader in READERS.items() if reader.file.endswith(".yaml")])
+def test_yaml_copied_from_a_web_page_gives_the_clean_result(name, tmp_path):
+    sample = READERS[name].sample
+    assert read(name, sample.replace(" ", "\u00a0"), tmp_path) == read(name, sample, tmp_path)
 
 
 def test_numbers_are_decimal(tmp_path):

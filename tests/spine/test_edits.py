@@ -80,6 +80,10 @@ def test_a_setting_is_changed_alone(text):
     assert (yaml.safe_load(changed), "# mine" in changed) == ({"a": {"b": "0123", "c": 2}}, True)
 
 
+def test_a_setting_is_changed_among_non_breaking_spaces():
+    assert with_settings("a:\n\u00a0b:\u00a01\n", {"a.b": 2}, "rig.yaml") == "a:\n\u00a0b:\u00a02\n"
+
+
 def test_a_setting_that_an_anchor_shares_is_left_alone():
     with pytest.raises(InputError, match="anchor"):
         with_settings("a: &x {b: 1}\nc: *x\n", {"a.b": 2}, "rig.yaml")

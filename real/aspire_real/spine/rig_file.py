@@ -8,7 +8,7 @@ import yaml
 from pydantic import JsonValue
 
 from aspire.contracts.errors import InputError
-from aspire.files import parse_mapping
+from aspire.files import parse_mapping, with_plain_spaces
 from aspire_real.settings import RigSettings, load_rig
 from aspire_real.spine.facts import Knowledge, dotted, nested
 from aspire_real.spine.workspace import Edit, Workspace
@@ -38,7 +38,7 @@ def with_settings(text: str, values: Mapping[str, JsonValue], file: str) -> str:
     text = text.removeprefix(mark)
     wanted = dict(dotted(parse_mapping(text, file))) | dict(values)
     for key, value in values.items():
-        text = _with_setting(text, yaml.compose(text, yaml.SafeLoader), key.split("."), value)
+        text = _with_setting(text, yaml.compose(with_plain_spaces(text), yaml.SafeLoader), key.split("."), value)
     if dict(dotted(parse_mapping(text, file))) != wanted:
         raise InputError(f"{', '.join(values)} cannot be changed alone in {file}. Does it use a YAML anchor?")
     return mark + text
