@@ -10,7 +10,7 @@ from aspire.contracts.errors import EngineError, InputError
 from aspire.contracts.trials import PerceptionData
 from aspire.files import content_hash
 
-INSTALL = "In a checkout, run `scripts/setup --vision` or `pip install '.[vision]'`."
+INSTALL = "In a checkout, run `scripts/setup --vision` or `uv pip install '.[vision]'`."
 
 _FILES = ("*.json", "*.safetensors", "*.txt")
 # The published checkpoints are those for video. Only that one has both of SAM3's models.
