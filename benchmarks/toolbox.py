@@ -87,4 +87,4 @@ if __name__ == "__main__":
             try:
                 time_job(Path(json.loads(command("job", "claim", "--json", cwd=scratch))["folder"]))
             finally:
-                run.send_signal(2)
+                run.terminate()  # In a background job, SIGINT is ignored.
